@@ -1,0 +1,49 @@
+// Hands out indices into a layer's own arrays, and the checked handles that name them.
+//
+// A handle's id is a 16-bit world stamp, a 24-bit generation and a 24-bit index. A generation is
+// odd while its slot is in use, so no live id is zero.
+#ifndef KP_BASE_SLOTS_H
+#define KP_BASE_SLOTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/array.h"
+#include "kipup/base/status.h"
+
+typedef struct kp_slots {
+  uint32_t *generations;
+  int *free_indices;
+  const char *noun; // What the slots hold, for messages: "body".
+  int limit;
+  int live_count;
+  uint16_t stamp;
+} kp_slots;
+
+// `limit` is at most 2^24.
+kp_slots kp_slots_make(const char *noun, int limit, uint16_t stamp);
+void kp_slots_free(kp_slots *slots);
+
+// Gives a free index, which is at most the old kp_slots_span. KP_MISUSE at the limit.
+kp_status kp_slots_take(kp_slots *slots, int *index, kp_error *error);
+void kp_slots_release(kp_slots *slots, int index);
+
+// The index that a live id names. KP_MISUSE says whether it is dead or of another world.
+kp_status kp_slots_resolve(const kp_slots *slots, uint64_t id, int *index, kp_error *error);
+
+static inline int kp_id_index(uint64_t id) { return (int)(id & 0xFFFFFF); }
+
+// One past the highest index ever used.
+static inline int kp_slots_span(const kp_slots *slots) {
+  return kp_array_count(slots->generations);
+}
+
+static inline bool kp_slots_is_live(const kp_slots *slots, int index) {
+  return slots->generations[index] & 1;
+}
+
+static inline uint64_t kp_slots_id(const kp_slots *slots, int index) {
+  return (uint64_t)slots->stamp << 48 | (uint64_t)slots->generations[index] << 24 | (uint64_t)index;
+}
+
+#endif

@@ -1,0 +1,105 @@
+#include "kipup/world/world.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/context.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/platform/clock.h"
+#include "base/platform/processor.h"
+#include "character/layer.h"
+#include "collision/layer.h"
+#include "dynamics/layer.h"
+#include "ragdoll/layer.h"
+
+kp_world_definition kp_world_defaults(void) {
+  return (kp_world_definition){
+      .hz = 60, .seed = 1, .gravity = {0, -9.81F, 0}, .sleep = true, .threads = 1};
+}
+
+static kp_status check_definition(const kp_world_definition *definition, kp_error *error) {
+  KP_TRY(kp_check_range("hz", (float)definition->hz, 1, KP_MAX_HZ, error));
+  KP_TRY(kp_check_range("threads", (float)definition->threads, 1, KP_MAX_THREADS, error));
+  KP_TRY(kp_check_vector("gravity", definition->gravity, error));
+  int lanes = definition->lanes;
+  if (lanes == 0 || lanes == 4 || lanes == 8) return KP_OK;
+  return kp_misuse(error, "lanes must be 4, 8, or 0 for the widest, got %d", lanes);
+}
+
+// With no global counter to number worlds, the address and the time tell them apart.
+static uint16_t make_stamp(const kp_world *world) {
+  double now = kp_clock_seconds();
+  return (uint16_t)KP_HASH_VALUE((uintptr_t)world, now);
+}
+
+static kp_status create_layers(kp_world *world, kp_error *error) {
+  KP_TRY(kp_collision_create(world, error));
+  KP_TRY(kp_dynamics_create(world, error));
+  KP_TRY(kp_characters_create(world, error));
+  return kp_ragdolls_create(world, error);
+}
+
+kp_status kp_world_create(const kp_world_definition *definition, kp_world **world,
+                          kp_error *error) {
+  KP_TRY(check_definition(definition, error));
+  kp_world *created = malloc(sizeof *created);
+  if (!created) return kp_out_of_memory(error);
+  *created = (kp_world){
+      .hz = definition->hz,
+      .tick_seconds = 1 / (float)definition->hz,
+      .gravity = definition->gravity,
+      .sleep = definition->sleep,
+      .triggers = definition->triggers,
+      .threads = definition->threads,
+      .lanes = definition->lanes == 4 ? 4 : kp_widest_lanes(),
+      .seed = definition->seed,
+      .random = {definition->seed},
+  };
+  created->stamp = make_stamp(created);
+  kp_status status = create_layers(created, error);
+  if (status == KP_OK) {
+    *world = created;
+  } else {
+    kp_world_destroy(created);
+  }
+  return status;
+}
+
+void kp_world_destroy(kp_world *world) {
+  if (!world) return;
+  kp_ragdolls_destroy(world);
+  kp_characters_destroy(world);
+  kp_dynamics_destroy(world);
+  kp_collision_destroy(world);
+  free(world);
+}
+
+void kp_world_step(kp_world *world) {
+  kp_characters_move(world);
+  kp_ragdolls_drive(world);
+  kp_dynamics_step(world);
+  kp_ragdolls_follow(world);
+  kp_collision_update_triggers(world);
+  world->tick++;
+}
+
+uint64_t kp_world_tick(const kp_world *world) { return world->tick; }
+
+uint64_t kp_world_ticks_in(const kp_world *world, double seconds) {
+  // The allowance keeps 0.3 s at 18 ticks when rounding puts the product just above 18.
+  double ticks = ceil(seconds * world->hz - 0.0001);
+  if (ticks >= 0x1p53) return (uint64_t)1 << 53;
+  return ticks > 0 ? (uint64_t)ticks : 0;
+}
+
+uint64_t kp_world_hash(const kp_world *world) {
+  uint64_t hash = KP_HASH_VALUE(0, world->tick);
+  hash = KP_HASH_VALUE(hash, world->random.state);
+  hash = kp_collision_hash(world, hash);
+  hash = kp_dynamics_hash(world, hash);
+  hash = kp_characters_hash(world, hash);
+  return kp_ragdolls_hash(world, hash);
+}
+
+const char *kp_version(void) { return KP_VERSION; }
