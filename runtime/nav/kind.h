@@ -1,0 +1,100 @@
+// What a kind of space implements, and what the common part does for it.
+//
+// A kind's struct starts with a kp_space. The common part checks arguments, fills in a missing
+// profile, caches paths, marks doors, measures lengths and restarts searches after a change.
+#ifndef KP_NAV_KIND_H
+#define KP_NAV_KIND_H
+
+#include "base/array.h"
+#include "kipup/nav/obstacle.h"
+#include "kipup/nav/path.h"
+
+typedef struct kp_placed_obstacle {
+  kp_obstacle shape;
+  kp_bounds bounds;
+  float cosine, sine; // Of the yaw: its local +X is (cosine, 0, -sine).
+  uint32_t id;
+} kp_placed_obstacle;
+
+typedef struct kp_space_kind {
+  const char *name;
+  bool afloat; // Positions are a body's centre.
+
+  // Frees the kind's own memory, and the struct.
+  void (*destroy)(kp_space *space);
+
+  // Optional. Fails with "profile" for a body that the space cannot serve. No call below is made
+  // for such a body.
+  kp_status (*serves)(const kp_space *space, const kp_profile *profile, kp_error *error);
+
+  // The nearest place where the body fits, at most `within` away.
+  bool (*nearest)(kp_space *space, const kp_profile *profile, kp_vec3 point, float within,
+                  kp_vec3 *nearest);
+
+  // Whether the body can go from one point to the next now: over the link that `from` names, or in
+  // a straight line if that is none or a door. Must hold for every step of a path just found.
+  bool (*is_open)(kp_space *space, const kp_profile *profile, const kp_path_point *from,
+                  const kp_path_point *to);
+
+  // Makes a search's state, or fails at once and leaves none. The request has a profile, and lasts
+  // until end_search. Several searches may be under way in one space.
+  kp_status (*begin_search)(kp_space *space, const kp_path_request *request, void **state,
+                            kp_error *error);
+
+  // Takes 1 from `budget` for each node expanded, and returns once that is 0 or less. On reaching
+  // the goal it adds points to the empty `path`, which ends the search, as does a failure. It sets
+  // `partial`, and `cost` unless that is the length. Never called after the space has changed.
+  kp_status (*advance_search)(kp_space *space, void *state, int64_t *budget, kp_path *path,
+                              kp_error *error);
+
+  // The space may have changed since the search began.
+  void (*end_search)(kp_space *space, void *state);
+
+  // The obstacles within `region` have changed; `space->obstacles` is already up to date.
+  void (*overlay_changed)(kp_space *space, kp_bounds region);
+
+  // Called only while the world's drawing is on.
+  void (*draw)(kp_space *space, kp_world *world);
+
+  // Optional. The sum of the versions of the spaces that this one is made of.
+  uint64_t (*parts_version)(const kp_space *space);
+} kp_space_kind;
+
+struct kp_space {
+  const kp_space_kind *kind;
+  kp_bounds bounds;
+  kp_profile own_profile;        // For requests that have none. A point, unless the kind sets it.
+  kp_placed_obstacle *obstacles; // In order of id.
+
+  int references;
+  uint32_t last_obstacle_id;
+  uint64_t edits, overlay_edits;
+  struct kp_watch **watches; // Regions that portals want to hear about.
+  struct kp_path_cache *cache;
+  kp_path spare_path; // Searches write here, so that a failure leaves the caller's path alone.
+};
+
+static inline kp_space kp_space_make(const kp_space_kind *kind, kp_bounds bounds) {
+  return (kp_space){.kind = kind, .bounds = bounds, .references = 1};
+}
+
+// A kind calls this after each change of its own: cells, tiles, links, loading and unloading.
+// Portals within the region go stale.
+void kp_space_note_edit(kp_space *space, kp_bounds region);
+
+// KP_MISUSE unless the space is of this kind.
+kp_status kp_space_check_kind(const kp_space *space, const kp_space_kind *kind, kp_error *error);
+
+static inline bool kp_obstacle_blocks(const kp_obstacle *obstacle, const kp_profile *profile) {
+  return !obstacle->open && !(obstacle->door && (profile->abilities & KP_ABILITY_OPEN_DOORS));
+}
+
+// Whether the obstacle reaches into the box, and does not merely touch it.
+bool kp_obstacle_enters(const kp_placed_obstacle *obstacle, kp_bounds box);
+
+static inline void kp_path_add(kp_path *path, kp_path_point point) {
+  arrput(path->points, point);
+  path->count++;
+}
+
+#endif
