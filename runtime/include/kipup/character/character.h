@@ -27,9 +27,10 @@ typedef struct kp_character_definition {
   kp_vec3 position; // Between the feet.
   kp_vec3 facing;   // Its level part counts, and must not be zero.
   kp_profile profile;
-  float mass;
-  float strength; // The most force with which it pushes props, in newtons.
-  bool flying;    // Moves in three dimensions, with no gravity.
+  const struct kp_rig *rig; // Of its ragdoll. NULL is the default humanoid.
+  float mass;               // 0 is a person's of this height: 70 kg at 1.8 m.
+  float strength;           // The most force with which it pushes props, in newtons.
+  bool flying;              // Moves in three dimensions, with no gravity.
 } kp_character_definition;
 
 // All that a move reads and writes. A move is a function of this state, an input, the definition
@@ -61,7 +62,7 @@ typedef struct kp_landing {
   float speed; // Downward, at the moment of the touch.
 } kp_landing;
 
-// At the origin, facing -Z, with the default profile, 70 kg and a strength of 500 N.
+// At the origin, facing -Z, with the default profile and a strength of 500 N.
 KP_API kp_character_definition kp_character_defaults(void);
 
 // Adds a character with its capsule and its ragdoll. If it overlaps something, its first move
@@ -74,7 +75,7 @@ KP_API kp_status kp_character_destroy(kp_world *world, kp_character character, k
 
 KP_API bool kp_character_is_alive(const kp_world *world, kp_character character);
 
-// Its settings, with its present position and facing.
+// Its settings, with its present position and facing. `rig` is left NULL.
 KP_API kp_status kp_character_get_definition(const kp_world *world, kp_character character,
                                              kp_character_definition *definition, kp_error *error);
 
