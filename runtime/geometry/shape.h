@@ -1,0 +1,72 @@
+// The inside of a shape, and its convex pieces.
+#ifndef KP_GEOMETRY_SHAPE_H
+#define KP_GEOMETRY_SHAPE_H
+
+#include <stdatomic.h>
+
+#include "geometry/convex.h"
+
+// For a uniform solid of 1 kg, in the shape's frame. All zero, with no volume, for a surface.
+typedef struct kp_mass_properties {
+  float volume;
+  kp_vec3 center;
+  kp_vec3 inertia;       // The principal moments, about the centre.
+  kp_quat inertia_frame; // Takes the principal axes to the shape's frame.
+} kp_mass_properties;
+
+struct kp_shape {
+  kp_shape_kind kind;
+  float radius;      // Of a sphere or a capsule.
+  kp_vec3 half_size; // Of the core of a box, a capsule (0, half its segment, 0) or a sphere (zero).
+  atomic_int references;
+  union {
+    struct kp_hull *hull;
+    struct kp_mesh *mesh;
+    struct kp_height_field *height_field;
+    struct kp_compound *compound;
+  };
+  kp_bounds bounds;
+  float reach; // No point is farther than this from the origin.
+  kp_mass_properties mass;
+  uint64_t hash; // Of the geometry.
+};
+
+// Edge n of a triangle runs from corner n to the next. Bit n of `front` is set if the edge is a
+// real one to a body on the front side: a rim, or a ridge. It is clear where the surface goes on
+// flat or rises, and there a contact should take the face's normal. `back` is for the other side.
+typedef struct kp_real_edges {
+  uint8_t front, back;
+} kp_real_edges;
+
+typedef struct kp_piece {
+  kp_convex convex;
+  int child, triangle; // From 0, or -1. Together they name the piece within its shape.
+  kp_real_edges edges; // Of a triangle.
+} kp_piece;
+
+// Returns whether to go on.
+typedef bool kp_piece_visitor(void *context, const kp_piece *piece);
+
+static inline bool kp_shape_is_convex(const kp_shape *shape) { return shape->kind <= KP_HULL; }
+
+// The one piece of a convex shape.
+kp_convex kp_shape_convex(const kp_shape *shape, kp_transform transform);
+
+kp_bounds kp_shape_bounds(const kp_shape *shape, kp_transform transform);
+
+// Visits every piece that may touch `bounds`, in a fixed order. The bounds and the pieces are in
+// the frame that `transform` is given in. False if the visitor stopped it.
+bool kp_shape_visit(const kp_shape *shape, kp_transform transform, kp_bounds bounds,
+                    kp_piece_visitor *visit, void *context);
+
+// The first impact on any piece of a shape.
+typedef struct kp_shape_impact {
+  kp_impact impact;
+  int child, triangle;
+} kp_shape_impact;
+
+// As kp_convex_cast, against a whole shape.
+bool kp_shape_cast(const kp_convex *convex, kp_path path, float limit, const kp_shape *shape,
+                   kp_transform transform, kp_shape_impact *found);
+
+#endif
