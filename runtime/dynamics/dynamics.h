@@ -1,0 +1,63 @@
+// What the layers above ask of dynamics. Bodies and joints are named by slot, and nothing here
+// checks its arguments.
+//
+// Bodies are switched on and off, moved and given velocities through the body store; dynamics
+// learns of it from the store's change log. A joint is dormant while either body is disabled, and
+// starts afresh when both are back. A kinematic body moves by its velocity and drags its joints.
+#ifndef KP_DYNAMICS_DYNAMICS_H
+#define KP_DYNAMICS_DYNAMICS_H
+
+#include "base/context.h"
+#include "kipup/dynamics/joints.h"
+
+#define KP_MAX_GROUP_BODIES 64
+
+// Overlapping bodies are eased apart no faster than this, in m/s.
+#define KP_PUSH_OUT_SPEED 1.0F
+
+// Makes up to KP_MAX_GROUP_BODIES bodies, of any motion and in no other group, into a group: a
+// ragdoll. It finds its contacts as one and sleeps as one, which is several times faster. Its
+// memory is taken here, so enabling its bodies allocates nothing. It ends with its last body.
+// Dynamic members never collide with kinematic ones, nor with those that they are joined to.
+kp_status kp_group_create(kp_world *world, const int *bodies, int count, int *group,
+                          kp_error *error);
+
+typedef struct kp_group_rules {
+  bool itself;     // Its members collide with each other.
+  bool moving;     // It meets props, platforms and other groups, and not only static bodies.
+  bool characters; // It meets the capsules of standing characters too.
+} kp_group_rules;
+
+// A new group has `itself` and `moving`. The layers' collision matrix applies as well.
+void kp_group_set_rules(kp_world *world, int group, kp_group_rules rules);
+
+// Keeps two members from colliding with each other. They are named by body slot.
+void kp_group_exclude_pair(kp_world *world, int group, int first, int second);
+
+bool kp_group_is_asleep(const kp_world *world, int group);
+
+// The groups that the last step simulated, those that then fell asleep included.
+const int *kp_groups_moved(const kp_world *world, int *count);
+
+// A number of the caller's own, such as the ragdoll's slot. It starts at -1.
+void kp_group_set_owner(kp_world *world, int group, int owner);
+int kp_group_owner(const kp_world *world, int group);
+
+// Neither wakes anything, so a motor that holds a pose can sleep. A joint's slot is
+// kp_id_index(joint.id).
+void kp_dynamics_set_motor(kp_world *world, int joint, const kp_motor *motor);
+void kp_dynamics_set_friction(kp_world *world, int joint, float friction);
+
+void kp_dynamics_wake(kp_world *world, int body);
+
+// An impulse at a point in the world. It wakes the body; one that is not dynamic ignores it.
+void kp_dynamics_push(kp_world *world, int body, kp_vec3 impulse, kp_vec3 at);
+
+// For drawing. Each visits what is simulated or asleep, and nothing dormant.
+typedef void kp_contact_visitor(void *context, kp_vec3 point, kp_vec3 normal, float impulse);
+typedef void kp_joint_visitor(void *context, const kp_joint_definition *definition,
+                              const kp_joint_state *state);
+void kp_dynamics_visit_contacts(const kp_world *world, kp_contact_visitor *visit, void *context);
+void kp_dynamics_visit_joints(const kp_world *world, kp_joint_visitor *visit, void *context);
+
+#endif

@@ -1,0 +1,79 @@
+// Joints between two bodies, with limits, friction and motors.
+//
+// A joint has a frame in each body. It holds their origins together, and measures angles from the
+// first frame to the second. A frame's +X is the joint's axis: the middle of a ball's cone, and
+// what a hinge turns about. A joint is dormant while either body is disabled, and is destroyed
+// with either.
+#ifndef KIPUP_DYNAMICS_JOINTS_H
+#define KIPUP_DYNAMICS_JOINTS_H
+
+#include <stdbool.h>
+
+#include "kipup/base/handles.h"
+#include "kipup/base/math.h"
+#include "kipup/base/status.h"
+
+#define KP_MAX_JOINTS 1000000
+
+typedef enum kp_joint_kind {
+  KP_JOINT_BALL,
+  KP_JOINT_HINGE,
+  KP_JOINT_WELD,
+  KP_JOINT_DISTANCE,
+} kp_joint_kind;
+
+// Drives a joint at `speed + response x (target - present)`, as far as its strength allows. With
+// no response it is a plain speed motor.
+typedef struct kp_motor {
+  float strength;   // The most torque in N m, or force in N for a distance joint. Zero is off.
+  float response;   // Per second: 20 closes most of an error in a tenth of a second.
+  kp_quat rotation; // The target of a ball or a hinge: the second frame, seen from the first.
+  float length;     // The target of a distance joint.
+  kp_vec3 speed;    // In rad/s about the first frame's axes; for a distance joint, x in m/s.
+} kp_motor;
+
+typedef struct kp_joint_definition {
+  kp_joint_kind kind;
+  kp_body bodies[2];      // One may be none, which stands for the world.
+  kp_transform frames[2]; // Each in its body's own space.
+  float cone;             // A ball's greatest angle between the two axes, up to pi for no limit.
+  // A ball's twist or a hinge's angle, each from -2 pi to 2 pi; a range of 2 pi or more is no
+  // limit. For a distance joint, the least and the greatest length.
+  float lower, upper;
+  float friction; // In N m, or N for a distance joint.
+  kp_motor motor;
+  bool collide; // Whether the two bodies still collide with each other.
+} kp_joint_definition;
+
+// Identity frames, no friction, and the motor off with a response of 20. A ball has a cone of 45
+// degrees and a twist of 30 each way, a hinge no limit, and a distance joint a length of 1.
+KP_API kp_joint_definition kp_joint_defaults(kp_joint_kind kind);
+
+// Sets both frames from a point and an axis in the world, for the bodies as they now stand.
+KP_API kp_status kp_joint_place(const kp_world *world, kp_joint_definition *definition,
+                                kp_vec3 anchor, kp_vec3 axis, kp_error *error);
+
+KP_API kp_status kp_joint_create(kp_world *world, const kp_joint_definition *definition,
+                                 kp_joint *joint, kp_error *error);
+KP_API kp_status kp_joint_destroy(kp_world *world, kp_joint joint, kp_error *error);
+KP_API bool kp_joint_exists(const kp_world *world, kp_joint joint);
+
+// The joint as it is now set.
+KP_API kp_status kp_joint_describe(const kp_world *world, kp_joint joint,
+                                   kp_joint_definition *definition, kp_error *error);
+
+// Changes anything but the kind and the bodies, and wakes the bodies.
+KP_API kp_status kp_joint_change(kp_world *world, kp_joint joint,
+                                 const kp_joint_definition *definition, kp_error *error);
+
+typedef struct kp_joint_state {
+  kp_transform frames[2]; // In the world. Their positions are the anchors.
+  float swing;            // The angle between the two axes.
+  float twist;            // About the axis: a hinge's angle. Within pi of the middle of its range.
+  kp_vec3 force, torque;  // What the joint put on the second body at the end of the last step.
+} kp_joint_state;
+
+KP_API kp_status kp_joint_measure(const kp_world *world, kp_joint joint, kp_joint_state *state,
+                                  kp_error *error);
+
+#endif
