@@ -10,38 +10,33 @@
 #include "base/context.h"
 #include "kipup/dynamics/joints.h"
 
-#define KP_MAX_GROUP_BODIES 64
+#define KP_MAX_CLUSTER_BODIES 64
 
 // Overlapping bodies are eased apart no faster than this, in m/s.
 #define KP_PUSH_OUT_SPEED 1.0F
 
-// Makes up to KP_MAX_GROUP_BODIES bodies, of any motion and in no other group, into a group: a
+// Makes up to KP_MAX_CLUSTER_BODIES new bodies, of any motion, into a cluster, such as a
 // ragdoll. It finds its contacts as one and sleeps as one, which is several times faster. Its
 // memory is taken here, so enabling its bodies allocates nothing. It ends with its last body.
 // Dynamic members never collide with kinematic ones, nor with those that they are joined to.
-kp_status kp_group_create(kp_world *world, const int *bodies, int count, int *group,
-                          kp_error *error);
+kp_status kp_cluster_create(kp_world *world, const int *bodies, int count, int *cluster,
+                            kp_error *error);
 
-typedef struct kp_group_rules {
-  bool itself;     // Its members collide with each other.
-  bool moving;     // It meets props, platforms and other groups, and not only static bodies.
-  bool characters; // It meets the capsules of standing characters too.
-} kp_group_rules;
-
-// A new group has `itself` and `moving`. The layers' collision matrix applies as well.
-void kp_group_set_rules(kp_world *world, int group, kp_group_rules rules);
+// Whether its members collide with each other, as they do at first. What else they meet is up to
+// their layers and their `meets`.
+void kp_cluster_set_self_collision(kp_world *world, int cluster, bool collide);
 
 // Keeps two members from colliding with each other. They are named by body slot.
-void kp_group_exclude_pair(kp_world *world, int group, int first, int second);
+void kp_cluster_exclude_pair(kp_world *world, int cluster, int first, int second);
 
-bool kp_group_is_asleep(const kp_world *world, int group);
+bool kp_cluster_is_asleep(const kp_world *world, int cluster);
 
-// The groups that the last step simulated, those that then fell asleep included.
-const int *kp_groups_moved(const kp_world *world, int *count);
+// The clusters that the last step simulated, those that then fell asleep included.
+const int *kp_clusters_moved(const kp_world *world, int *count);
 
 // A number of the caller's own, such as the ragdoll's slot. It starts at -1.
-void kp_group_set_owner(kp_world *world, int group, int owner);
-int kp_group_owner(const kp_world *world, int group);
+void kp_cluster_set_owner(kp_world *world, int cluster, int owner);
+int kp_cluster_owner(const kp_world *world, int cluster);
 
 // Neither wakes anything, so a motor that holds a pose can sleep. A joint's slot is
 // kp_id_index(joint.id).

@@ -33,7 +33,7 @@ typedef struct kp_explosion {
   float radius;       // The push fades in a straight line, to nothing at this distance.
   float speed;        // What a body at the centre gains, in m/s, whatever its mass.
   float lift;         // Tilts each push upward: 0 is straight outward, 1 adds as much up as out.
-  uint64_t layers;    // One bit for each layer that it acts on.
+  uint32_t layers;    // Bit n lets it act on layer n; 0 stands for all.
   bool through_walls; // Otherwise static bodies give shelter.
 } kp_explosion;
 
