@@ -4,10 +4,12 @@
 #include <stdlib.h>
 
 #include "base/context.h"
+#include "base/draw.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/platform/clock.h"
 #include "base/platform/processor.h"
+#include "base/profiler.h"
 #include "character/layer.h"
 #include "collision/layer.h"
 #include "dynamics/layer.h"
@@ -72,16 +74,30 @@ void kp_world_destroy(kp_world *world) {
   kp_characters_destroy(world);
   kp_dynamics_destroy(world);
   kp_collision_destroy(world);
+  kp_draw_destroy(world);
+  kp_profiler_stop(world);
   free(world);
 }
 
-void kp_world_step(kp_world *world) {
-  kp_characters_move(world);
-  kp_ragdolls_drive(world);
+static void run_stage(kp_world *world, kp_stage stage, void (*work)(kp_world *)) {
+  kp_stage_begin(world, stage);
+  work(world);
+  kp_stage_end(world, stage);
+}
+
+static void run_stages(kp_world *world) {
+  run_stage(world, KP_STAGE_CHARACTERS, kp_characters_move);
+  run_stage(world, KP_STAGE_RAGDOLLS, kp_ragdolls_drive);
   kp_dynamics_step(world);
-  kp_ragdolls_follow(world);
-  kp_collision_update_triggers(world);
+  run_stage(world, KP_STAGE_RAGDOLLS, kp_ragdolls_follow);
+  run_stage(world, KP_STAGE_TRIGGERS, kp_collision_update_triggers);
+}
+
+void kp_world_step(kp_world *world) {
+  run_stage(world, KP_STAGE_STEP, run_stages);
   world->tick++;
+  kp_profiler_end_tick(world);
+  kp_draw_end_tick(world);
 }
 
 uint64_t kp_world_tick(const kp_world *world) { return world->tick; }

@@ -1,5 +1,5 @@
 // Vectors, rotations and directions. Metres and radians; right-handed, +Y up, -Z forward, +X right.
-// Every function gives the same bits on every platform, and a finite result for finite arguments.
+// Every function gives the same bits on every platform, and never NaN for arguments in range.
 #ifndef KIPUP_BASE_MATH_H
 #define KIPUP_BASE_MATH_H
 

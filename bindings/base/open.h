@@ -1,0 +1,12 @@
+// The parts of the base area.
+#ifndef KP_BINDINGS_BASE_OPEN_H
+#define KP_BINDINGS_BASE_OPEN_H
+
+#include "binding.h"
+
+void kp_lua_open_vec3(lua_State *L);
+void kp_lua_open_quat(lua_State *L);
+void kp_lua_open_math(lua_State *L);
+void kp_lua_open_world(lua_State *L);
+
+#endif

@@ -1,0 +1,3 @@
+#include "binding.h"
+
+void kp_lua_open_dynamics(lua_State *L) { (void)L; }

@@ -1,0 +1,3 @@
+#include "binding.h"
+
+void kp_lua_open_nav(lua_State *L) { (void)L; }

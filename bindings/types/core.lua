@@ -1,0 +1,59 @@
+---@meta kipup.core
+
+---How a type of userdata is saved and restored.
+---@class kipup.Saver
+---@field save fun(object: any): any
+---@field restore fun(world: kipup.World, data: any): any
+---@field list? fun(world: kipup.World): any[]
+
+---What the bindings offer to the Lua library. Only `api` is public.
+---@class kipup.core
+---@field api kipup
+---@field World kipup.World The methods of every world.
+---@field types table<string, table> The methods and properties of each type of userdata.
+---@field modules string[] The names of the embedded modules, in order.
+---@field event_sources fun(world: kipup.World, events: table[])[]
+---@field savers table<string, kipup.Saver>
+---@field math table<string, fun(x: number, y?: number): number> The same bits on every platform.
+local core = {}
+
+---One tick of the core alone.
+---@param world kipup.World
+function core.step(world) end
+
+---The table behind a world's fields.
+---@param world kipup.World
+---@return table
+function core.fields(world) end
+
+---@param world kipup.World
+---@return integer tick, integer random_state
+function core.get_progress(world) end
+
+---@param world kipup.World
+---@param tick integer
+---@param random_state integer
+function core.set_progress(world, tick, random_state) end
+
+---XXH64.
+---@param bytes string
+---@param seed? integer
+---@return integer
+function core.hash(bytes, seed) end
+
+---A value as an error message shows it.
+---@param value any
+---@return string
+function core.describe(value) end
+
+---` (did you mean "name"?)` for the nearest key of `names`, or "".
+---@param wrong any
+---@param names table<string, any>
+---@return string
+function core.suggest(wrong, names) end
+
+---"file:line: " of the innermost caller outside the library, or "".
+---@return string
+function core.caller() end
+
+return core
