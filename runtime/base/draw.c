@@ -49,6 +49,13 @@ void kp_draw_open_frame(kp_draw_list *list) {
 void kp_draw_close_frame(kp_draw_list *list) {
   if (list->frame_start >= 0) truncate_list(list, list->frame_start);
   list->frame_start = -1;
+  while (kp_array_count(list->frame_memory)) free(arrpop(list->frame_memory));
+}
+
+void *kp_draw_frame_memory(kp_draw_list *list, size_t size) {
+  void *memory = malloc(size);
+  if (memory) arrput(list->frame_memory, memory);
+  return memory;
 }
 
 // Keeps the items that are still due and whose layer is on.
@@ -74,8 +81,11 @@ void kp_draw_end_tick(kp_world *world) {
 
 void kp_draw_destroy(kp_world *world) {
   if (!world->draw) return;
+  kp_draw_close_frame(world->draw);
   truncate_list(world->draw, 0);
   arrfree(world->draw->items);
+  arrfree(world->draw->frame_memory);
+  arrfree(world->draw->character_colors);
   free(world->draw);
   world->draw = NULL;
 }

@@ -62,7 +62,8 @@ void kp_draw_arc(const kp_world *world, kp_pen pen, kp_vec3 center, kp_vec3 spok
   kp_draw_line(world, pen, center, kp_add(center, turned(spoke, axis, angle)));
 }
 
-// A level fan and an upright one, and the circle where the cone meets its sphere.
+// A level fan. The upright one and the circle where the cone meets its sphere are faint, because
+// a few guards would otherwise fill the view with lines.
 void kp_draw_cone(const kp_world *world, kp_pen pen, kp_vec3 apex, kp_vec3 reach,
                   float half_angle) {
   if (!world->draw) return;
@@ -72,6 +73,7 @@ void kp_draw_cone(const kp_world *world, kp_pen pen, kp_vec3 apex, kp_vec3 reach
   kp_vec3 above = kp_cross(side, along);
   kp_vec3 edge = turned(reach, above, -half_angle);
   kp_draw_arc(world, pen, apex, edge, above, 2 * half_angle);
+  pen = veil_of(pen);
   pen.filled = false;
   kp_draw_arc(world, pen, apex, turned(reach, side, -half_angle), side, 2 * half_angle);
   draw_rim(world, pen, apex, edge, along, 2 * KP_PI);

@@ -1,0 +1,15 @@
+---Writes a picture or a trace.
+---@param path string
+---@param bytes string
+---@return boolean? written, string? code, string? detail
+return function(path, bytes)
+  local file, problem = io.open(path, "wb")
+  if file then
+    local _, write_problem = file:write(bytes)
+    local _, close_problem = file:close()
+    problem = write_problem or close_problem
+    if not problem then return true end
+    problem = path .. ": " .. problem
+  end
+  return nil, "unwritable", "cannot write " .. problem
+end

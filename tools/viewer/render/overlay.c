@@ -1,0 +1,145 @@
+#include "render/overlay.h"
+
+#include <stddef.h>
+
+#include "render/font.h"
+
+#define MAX_LABELS 128
+#define PLATE_COLOR 0x1B2230D0U
+#define CORNER_STEPS 4
+
+void overlay_start(overlay *self, const gl_api *gl) {
+  uint8_t coverage[GLYPH_HEIGHT][FONT_WIDTH];
+  font_paint(coverage);
+  self->texture = gl_make_texture(gl);
+  gl->TexImage2D(GL_TEXTURE_2D, 0, GL_R8, FONT_WIDTH, GLYPH_HEIGHT, 0, GL_RED, GL_UNSIGNED_BYTE,
+                 coverage);
+  gl->GenVertexArrays(1, &self->layout);
+  gl->GenBuffers(1, &self->buffer);
+  gl->BindVertexArray(self->layout);
+  gl->BindBuffer(GL_ARRAY_BUFFER, self->buffer);
+  gl_attribute(gl, 0, 4, sizeof(overlay_vertex), 0);
+  gl_attribute(gl, 1, 0, sizeof(overlay_vertex), offsetof(overlay_vertex, color));
+}
+
+void overlay_free(overlay *self) { arrfree(self->vertices); }
+
+// A convex polygon, as a fan.
+static void add_polygon(overlay *self, const overlay_vertex *corners, int count) {
+  for (int i = 2; i < count; i++) {
+    arrput(self->vertices, corners[0]);
+    arrput(self->vertices, corners[i - 1]);
+    arrput(self->vertices, corners[i]);
+  }
+}
+
+void overlay_add_panel(overlay *self, rectangle area, float corner_radius, rgba color) {
+  overlay_vertex corners[4 * CORNER_STEPS];
+  int steps = corner_radius > 0 ? CORNER_STEPS : 1;
+  for (int i = 0; i < 4 * steps; i++) {
+    int corner = i / steps;
+    float angle = GLM_PI_2f * ((float)corner + (float)(i % steps) / (CORNER_STEPS - 1));
+    float x = corner == 0 || corner == 3 ? area.width - corner_radius : corner_radius;
+    float y = corner < 2 ? area.height - corner_radius : corner_radius;
+    corners[i] =
+        (overlay_vertex){area.x + x + corner_radius * cosf(angle),
+                         area.y + y + corner_radius * sinf(angle), FONT_WIDTH - 4, 4, color};
+  }
+  add_polygon(self, corners, 4 * steps);
+}
+
+static void add_glyph(overlay *self, float x, float y, int glyph, rgba color) {
+  float u = (float)((glyph - FIRST_GLYPH) * GLYPH_WIDTH);
+  const overlay_vertex corners[] = {
+      {x, y, u, 0, color},
+      {x + GLYPH_WIDTH, y, u + GLYPH_WIDTH, 0, color},
+      {x + GLYPH_WIDTH, y + GLYPH_HEIGHT, u + GLYPH_WIDTH, GLYPH_HEIGHT, color},
+      {x, y + GLYPH_HEIGHT, u, GLYPH_HEIGHT, color},
+  };
+  add_polygon(self, corners, 4);
+}
+
+// The later bytes of a UTF-8 character take no cell.
+static bool takes_a_cell(char byte) { return ((unsigned char)byte & 0xC0) != 0x80; }
+
+static int glyph_of(char byte) {
+  unsigned char code = (unsigned char)byte;
+  if (code < FIRST_GLYPH) return ' ';
+  return code < SOLID_GLYPH ? code : '?';
+}
+
+void overlay_add_text(overlay *self, float x, float y, const char *string, rgba color) {
+  float left = x = roundf(x);
+  y = roundf(y);
+  for (; *string; string++) {
+    if (*string == '\n') {
+      x = left;
+      y += GLYPH_HEIGHT;
+    } else if (takes_a_cell(*string)) {
+      if (*string != ' ') add_glyph(self, x, y, glyph_of(*string), color);
+      x += GLYPH_WIDTH;
+    }
+  }
+}
+
+static rectangle plate_of(const label *shown) {
+  rectangle plate = {.height = GLYPH_HEIGHT + 2};
+  float width = 0;
+  for (const char *byte = shown->string; *byte; byte++) {
+    if (*byte == '\n') {
+      width = 0;
+      plate.height += GLYPH_HEIGHT;
+    } else if (takes_a_cell(*byte)) {
+      width += GLYPH_WIDTH;
+    }
+    plate.width = fmaxf(plate.width, width + 12);
+  }
+  plate.x = roundf(shown->pixel.raw[0] - plate.width / 2);
+  plate.y = roundf(shown->pixel.raw[1] - plate.height);
+  return plate;
+}
+
+static rectangle kept_within(rectangle plate, rectangle area) {
+  plate.x = fmaxf(fminf(plate.x, area.x + area.width - plate.width), area.x);
+  plate.y = fmaxf(plate.y, area.y);
+  return plate;
+}
+
+static bool touches_any(rectangle plate, const rectangle *others, int count) {
+  for (const rectangle *other = others; other < others + count; other++) {
+    if (plate.x < other->x + other->width && other->x < plate.x + plate.width &&
+        plate.y < other->y + other->height && other->y < plate.y + plate.height) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void overlay_add_labels(overlay *self, const label *labels, rectangle area) {
+  rectangle plates[MAX_LABELS];
+  int count = 0;
+  for (int i = 0; i < count_of(labels) && count < MAX_LABELS; i++) {
+    rectangle plate = kept_within(plate_of(&labels[i]), area);
+    // Two who stand toe to toe both keep their labels, one above the other.
+    for (int step = 0; step < 6 && touches_any(plate, plates, count); step++) plate.y -= 4;
+    if (touches_any(plate, plates, count)) continue;
+    plates[count++] = plate;
+    overlay_add_panel(self, plate, 5, to_rgba(PLATE_COLOR));
+    overlay_add_text(self, plate.x + 6, plate.y + 1, labels[i].string, labels[i].color);
+  }
+}
+
+void overlay_draw(overlay *self, const gl_api *gl, GLuint program, int width, int height) {
+  if (!count_of(self->vertices)) return;
+  gl->Viewport(0, 0, width, height);
+  gl->Disable(GL_DEPTH_TEST);
+  gl->Disable(GL_CULL_FACE);
+  gl->Enable(GL_BLEND);
+  gl->UseProgram(program);
+  gl->Uniform2f(gl->GetUniformLocation(program, "size"), (float)width, (float)height);
+  gl->BindTexture(GL_TEXTURE_2D, self->texture);
+  gl->BindVertexArray(self->layout);
+  gl_stream(gl, GL_ARRAY_BUFFER, self->buffer, self->vertices, bytes_of(self->vertices));
+  gl->DrawArrays(GL_TRIANGLES, 0, count_of(self->vertices));
+  clear_array(self->vertices);
+}

@@ -1,0 +1,91 @@
+-- Turns camera options into a camera for each frame of a picture.
+local Camera = require "kipup.viewer.camera"
+local check = require "kipup.check"
+local frames = require "kipup.debug.frames"
+local kipup = require "kipup"
+
+local vec3 = kipup.vec3
+
+local framing = {}
+
+local FOLLOWED = { Actor = true, Character = true, Body = true }
+
+local OPTIONS = {
+  target = function(where, name, value) return FOLLOWED[kipup.type(value)] or check.vec3(where, name, value) end,
+  eye = check.vec3,
+  yaw = check.number,
+  pitch = check.between(-math.pi / 2, math.pi / 2, "from -pi / 2 to pi / 2 radians"),
+  distance = check.positive,
+  field = check.between(0.01, 3, "from 0.01 to 3 radians"),
+  fit = check.choice("action", "all"),
+}
+
+---@param where string
+---@param name string
+---@param options? kipup.CameraOptions
+---@return kipup.CameraOptions
+function framing.check(where, name, options)
+  if options ~= nil then check.table(where, name, options) end
+  return check.options(where, options, OPTIONS)
+end
+
+---One frame of a picture.
+---@class kipup.viewer.Shot
+---@field scene kipup.viewer.Scene
+---@field focus? kipup.vec3 Where the camera's target was.
+---@field caption string
+
+---@param world kipup.World
+---@param mask integer
+---@param scene kipup.viewer.Scene
+---@param options kipup.CameraOptions
+---@param caption string
+---@return kipup.viewer.Shot
+function framing.shoot(world, mask, scene, options, caption)
+  frames.capture(world, mask, scene)
+  return { scene = scene, focus = options.target and frames.focus(options.target), caption = caption }
+end
+
+---@param shots kipup.viewer.Shot[]
+---@param action_only boolean
+---@return kipup.vec3? lower, kipup.vec3? upper
+local function bounds_of(shots, action_only)
+  local lower, upper
+  for _, shot in ipairs(shots) do
+    local least, most = shot.scene:bounds(action_only)
+    if least and most then
+      lower, upper = lower or least, upper or most
+      for axis = 1, 3 do
+        lower[axis], upper[axis] = math.min(lower[axis], least[axis]), math.max(upper[axis], most[axis])
+      end
+    end
+  end
+  if lower then return vec3(lower), vec3(upper) end
+  if action_only then return bounds_of(shots, false) end
+end
+
+---All frames are seen from the same side and distance, so that they can be compared.
+---@param shots kipup.viewer.Shot[]
+---@param options kipup.CameraOptions
+---@param aspect number
+---@return kipup.viewer.Camera[]
+function framing.cameras(shots, options, aspect)
+  local lower, upper = bounds_of(shots, options.fit ~= "all")
+  lower, upper = lower or vec3(-2, 0, -2), upper or vec3(2, 1, 2)
+  local fits = not options.distance and (options.fit or not options.target)
+  local cameras, target = {}, (lower + upper) / 2
+  for place, shot in ipairs(shots) do
+    local camera = Camera.new(options)
+    target = shot.focus or target
+    camera.target = target
+    if options.eye then
+      camera:stand_at(vec3(options.eye))
+    elseif fits then
+      camera:fit(lower, upper, aspect)
+    end
+    cameras[place] = camera
+  end
+  return cameras
+end
+
+return framing

@@ -1,0 +1,146 @@
+-- Screenshots and contact sheets, drawn with no display.
+local check = require "kipup.check"
+local core = require "kipup.core"
+local displays = require "kipup.viewer.displays"
+local frames = require "kipup.debug.frames"
+local framing = require "kipup.viewer.framing"
+local native = require "kipup.viewer.native"
+local new_picture = require "kipup.viewer.picture"
+local panels = require "kipup.viewer.panels"
+
+local pictures = {}
+
+local MAX_FRAMES, MAX_SIZE = 64, 4096
+local SHEET_WIDTH, GUTTER, GUTTER_COLOR = 1600, 4, 0xFFFFFFFF
+local COLUMNS = { [3] = 3, [7] = 4, [8] = 4 } -- Where a square would leave gaps.
+
+pictures.MAX_FRAMES = MAX_FRAMES
+
+---@param least integer
+---@param most integer
+---@return kipup.Check
+local function whole_number(least, most)
+  return check.that(("a whole number from %d to %d"):format(least, most), function(value)
+    return math.type(value) and value % 1 == 0 and value >= least and value <= most
+  end)
+end
+
+local SHEET_OPTIONS = {
+  camera = framing.check,
+  layers = frames.mask,
+  columns = whole_number(1, MAX_FRAMES),
+  size = function(where, name, size)
+    check.table(where, name, size)
+    whole_number(16, MAX_SIZE)(where, "the width in size", size[1])
+    whole_number(16, MAX_SIZE)(where, "the height in size", size[2])
+  end,
+}
+local SCREENSHOT_OPTIONS = { frames = whole_number(1, MAX_FRAMES), every = whole_number(1, 1000000) }
+for name, check_option in pairs(SHEET_OPTIONS) do SCREENSHOT_OPTIONS[name] = check_option end
+
+---Several moments of a world, side by side in one picture.
+---@class kipup.ContactSheet
+---@field package world kipup.World
+---@field package options kipup.PictureOptions
+---@field package mask integer
+---@field package shots kipup.viewer.Shot[]
+local Sheet = { __name = "ContactSheet" }
+Sheet.__index = Sheet
+
+---@param where string
+---@param world kipup.World
+---@param options kipup.PictureOptions
+---@return kipup.ContactSheet
+local function new_sheet(where, world, options)
+  local mask = frames.chosen(where, world, options.layers)
+  core.set_draw_layers(world, core.get_draw_layers(world) | mask)
+  return setmetatable({ world = world, options = options, mask = mask, shots = {} }, Sheet)
+end
+
+---Adds the world as it is now.
+---@param caption? string By default the tick and the time.
+function Sheet:add(caption)
+  local world = self.world
+  if caption ~= nil then check.string("ContactSheet:add", "caption", caption) end
+  if #self.shots == MAX_FRAMES then check.fail("ContactSheet:add", "a sheet holds at most %d frames", MAX_FRAMES) end
+  caption = caption or ("tick %d  %.2f s"):format(world.tick, world.time)
+  table.insert(self.shots, framing.shoot(world, self.mask, native.scene(), self.options.camera or {}, caption))
+end
+
+---@param sheet kipup.ContactSheet
+---@return kipup.viewer.Tile[] tiles, integer width, integer height
+local function lay_out(sheet)
+  local count, options = #sheet.shots, sheet.options
+  local columns = math.min(math.floor(options.columns or COLUMNS[count] or math.ceil(math.sqrt(count))), count)
+  local width, height = 1280, 720
+  if options.size then
+    width, height = math.floor(options.size[1]), math.floor(options.size[2])
+  elseif count > 1 then
+    width = math.min(math.max(SHEET_WIDTH // columns, 64), 640)
+    height = width * 3 // 4
+  end
+  local tiles = {}
+  for place, camera in ipairs(framing.cameras(sheet.shots, options.camera or {}, width / height)) do
+    local x, y = (place - 1) % columns * (width + GUTTER), (place - 1) // columns * (height + GUTTER)
+    tiles[place] = { x = x, y = y, width = width, height = height, camera = camera }
+  end
+  return tiles, columns * (width + GUTTER) - GUTTER, tiles[count].y + height
+end
+
+---@param display kipup.viewer.Display
+---@param shot kipup.viewer.Shot
+---@param tile kipup.viewer.Tile
+---@param captioned boolean
+local function draw_tile(display, shot, tile, captioned)
+  local camera, x, y, width, height = tile.camera, tile.x, tile.y, tile.width, tile.height
+  display:draw(shot.scene, 1, camera:eye(), camera.target, camera.field, x, y, width, height)
+  display:panel(x + width, y, GUTTER, height + GUTTER, GUTTER_COLOR)
+  display:panel(x, y + height, width, GUTTER, GUTTER_COLOR)
+  if captioned and shot.caption ~= "" then panels.tag(display, x + 6, y + 6, shot.caption, width - 12) end
+end
+
+---Draws the frames so far, and writes a PNG if there is a path.
+---@param path? string
+---@return kipup.Picture? picture
+---@return string? code "no_display", "no_opengl", "too_large" or "unwritable".
+---@return string? detail
+function Sheet:save(path)
+  if #self.shots == 0 then check.fail("ContactSheet:save", "the sheet has no frames: call add first") end
+  local tiles, width, height = lay_out(self)
+  if math.max(width, height) > native.max_size or width * height > MAX_SIZE ^ 2 then
+    local detail = "a picture of %d x %d pixels is too large: the limits are %d a side and %d x %d in all"
+    return nil, "too_large", detail:format(width, height, native.max_size, MAX_SIZE, MAX_SIZE)
+  end
+  local display, code, detail = displays.any()
+  if display then code, detail = select(2, display:begin(width, height, true)) end
+  if code or not display then return nil, code, detail end
+  for place, shot in ipairs(self.shots) do draw_tile(display, shot, tiles[place], #tiles > 1) end
+  local picture = new_picture(width, height, display:pixels(), tiles)
+  if path == nil then return picture end
+  return picture:save(path)
+end
+
+---@param world kipup.World
+---@param options? kipup.PictureOptions
+---@return kipup.ContactSheet
+function pictures.contact_sheet(world, options)
+  return new_sheet("World:contact_sheet", world, check.options("World:contact_sheet", options, SHEET_OPTIONS))
+end
+
+---@param world kipup.World
+---@param path? string
+---@param options? kipup.ScreenshotOptions
+---@return kipup.Picture? picture, string? code, string? detail
+function pictures.screenshot(world, path, options)
+  options = check.options("World:screenshot", options, SCREENSHOT_OPTIONS)
+  local recording = core.get_draw_layers(world)
+  local sheet = new_sheet("World:screenshot", world, options)
+  for frame = 1, options.frames or 1 do
+    for _ = 1, frame > 1 and (options.every or 10) or 0 do core.step(world) end
+    sheet:add()
+  end
+  core.set_draw_layers(world, recording)
+  return sheet:save(path)
+end
+
+return pictures
