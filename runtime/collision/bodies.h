@@ -30,8 +30,9 @@ typedef struct kp_body_record {
   uint8_t group;          // A kp_group.
   uint8_t layer;
   bool trigger, enabled, asleep;
-  bool stale; // Its tree has yet to hear of a change.
-  bool moved; // Since triggers were last updated.
+  uint8_t meets;   // The kp_body_kinds that it has contacts with: all, unless its owner says less.
+  bool moved;      // Since triggers were last updated.
+  int stale_index; // In `stale_slots` while its tree has yet to hear of a change, or -1.
 
   kp_vec3 velocity, angular_velocity; // Of the centre of mass, in the world's frame.
   float mass;                         // Inertia is this times shape->mass.inertia.
@@ -39,7 +40,6 @@ typedef struct kp_body_record {
   float linear_damping, angular_damping, gravity_scale;
 
   kp_vec3 path_start; // Where it was at the last trigger update or teleport.
-  int proxy;          // In its group's tree.
   int change;         // Its entry in the change log, or -1.
   kp_character owner; // Only to be handed to users.
   char *name;
@@ -101,8 +101,8 @@ static inline bool kp_layers_collide(const kp_world *world, int first, int secon
 static inline void kp_body_mark_moved(kp_world *world, int slot) {
   kp_body_record *body = kp_body_at(world, slot);
   body->moved = true;
-  if (body->stale) return;
-  body->stale = true;
+  if (body->stale_index >= 0) return;
+  body->stale_index = kp_array_count(world->collision->stale_slots[body->group]);
   arrput(world->collision->stale_slots[body->group], slot);
 }
 
@@ -117,6 +117,15 @@ void kp_body_teleport(kp_world *world, int slot, kp_transform transform);
 void kp_body_travel(kp_world *world, int slot, kp_transform transform); // Triggers see the way.
 void kp_body_launch(kp_world *world, int slot, kp_vec3 velocity, kp_vec3 angular_velocity);
 void kp_body_reshape(kp_world *world, int slot, const kp_shape *shape); // Keeps the mass.
+void kp_body_reconsider(kp_world *world, int slot); // What it collides with has changed.
+
+// As kp_body_redefine, but it lets a character's part change in every way.
+kp_status kp_body_replace(kp_world *world, int slot, const kp_body_definition *definition,
+                          kp_error *error);
+
+kp_status kp_check_layer(const kp_world *world, int layer, kp_error *error);
+kp_status kp_check_velocities(kp_motion motion, kp_vec3 velocity, kp_vec3 angular_velocity,
+                              kp_error *error);
 
 // For dynamics, once it has read `changes`.
 void kp_clear_body_changes(kp_world *world);

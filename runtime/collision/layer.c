@@ -1,16 +1,64 @@
 #include "collision/layer.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "collision/broad_phase.h"
+#include "collision/triggers.h"
+
 kp_status kp_collision_create(kp_world *world, kp_error *error) {
-  (void)error;
-  world->collision = 0;
-  return KP_OK;
+  kp_collision *collision = world->collision = calloc(1, sizeof *collision);
+  if (!collision) return kp_out_of_memory(error);
+  collision->slots = kp_slots_make("body", KP_MAX_BODIES, world->stamp);
+  collision->broad_phase = calloc(1, sizeof *collision->broad_phase);
+  collision->triggers = calloc(1, sizeof *collision->triggers);
+  if (!collision->broad_phase || !collision->triggers) return kp_out_of_memory(error);
+  memset(collision->collides, 0xFF, sizeof collision->collides);
+  KP_TRY(kp_world_add_layer(world, "default", NULL, error));
+  KP_TRY(kp_world_add_layer(world, "character", NULL, error));
+  KP_TRY(kp_world_add_layer(world, "ragdoll", NULL, error));
+  return kp_world_set_layers_collide(world, KP_LAYER_CHARACTER, KP_LAYER_RAGDOLL, false, error);
 }
 
-void kp_collision_destroy(kp_world *world) { (void)world; }
+void kp_collision_destroy(kp_world *world) {
+  kp_collision *collision = world->collision;
+  if (!collision) return;
+  for (int slot = 0; slot < kp_array_count(collision->bodies); slot++) {
+    kp_shape_release(collision->bodies[slot].shape);
+    free(collision->bodies[slot].name);
+  }
+  for (int group = 0; group < KP_GROUP_COUNT; group++) {
+    arrfree(collision->stale_slots[group]);
+    if (collision->broad_phase) kp_tree_free(&collision->broad_phase->trees[group]);
+  }
+  if (collision->broad_phase) arrfree(collision->broad_phase->places);
+  free(collision->broad_phase);
+  kp_triggers_destroy(collision->triggers);
+  arrfree(collision->bodies);
+  arrfree(collision->changes);
+  kp_slots_free(&collision->slots);
+  free(collision);
+}
+
+static uint64_t hash_body(uint64_t hash, const kp_body_record *body) {
+  const kp_vec3 velocities[] = {body->velocity, body->angular_velocity};
+  const float numbers[] = {body->mass,           body->friction,        body->restitution,
+                           body->linear_damping, body->angular_damping, body->gravity_scale};
+  const uint8_t flags[] = {body->motion, body->group, body->layer, body->asleep};
+  hash = KP_HASH_VALUE(hash, body->shape->hash);
+  hash = KP_HASH_VALUE(hash, body->transform);
+  hash = KP_HASH_VALUE(hash, velocities);
+  hash = KP_HASH_VALUE(hash, numbers);
+  return KP_HASH_VALUE(hash, flags);
+}
 
 uint64_t kp_collision_hash(const kp_world *world, uint64_t hash) {
-  (void)world;
+  const kp_collision *collision = world->collision;
+  hash = KP_HASH_VALUE(hash, collision->collides);
+  for (int slot = 0; slot < kp_array_count(collision->bodies); slot++) {
+    if (collision->bodies[slot].enabled) hash = hash_body(hash, &collision->bodies[slot]);
+  }
   return hash;
 }
-
-void kp_collision_update_triggers(kp_world *world) { (void)world; }

@@ -20,6 +20,7 @@ struct kp_shape {
   kp_vec3 half_size; // Of the core of a box, a capsule (0, half its segment, 0) or a sphere (zero).
   atomic_int references;
   union {
+    void *detail;
     struct kp_hull *hull;
     struct kp_mesh *mesh;
     struct kp_height_field *height_field;
@@ -65,8 +66,44 @@ typedef struct kp_shape_impact {
   int child, triangle;
 } kp_shape_impact;
 
+typedef enum kp_probe_kind { KP_PROBE_RAY, KP_PROBE_SWEEP, KP_PROBE_POINT } kp_probe_kind;
+
+// A search for the nearest piece. A ray and a point are at the origin, with bounds of zero.
+typedef struct kp_probe {
+  kp_probe_kind kind;
+  kp_path path;     // A point has no direction, and its length is how far it looks.
+  kp_bounds bounds; // At the start.
+  kp_convex convex; // Of a sweep.
+} kp_probe;
+
+// False if no piece is within `limit`. Of several pieces that it starts in, it gives the deepest.
+bool kp_shape_probe(const kp_probe *probe, float limit, const kp_shape *shape,
+                    kp_transform transform, kp_shape_impact *found);
+
+kp_impact kp_convex_nearest_to_origin(const kp_convex *other);
+
 // As kp_convex_cast, against a whole shape.
 bool kp_shape_cast(const kp_convex *convex, kp_path path, float limit, const kp_shape *shape,
                    kp_transform transform, kp_shape_impact *found);
+
+// The part of a mesh that holds a piece, or NULL.
+const kp_mesh_part *kp_shape_part(const kp_shape *shape, int child, int triangle);
+
+kp_status kp_check_size(const char *name, float size, kp_error *error);
+kp_status kp_check_transform(kp_transform transform, kp_error *error);
+
+// Leaves a rotation that is already of unit length as it is, so that what is read can be set
+// again without changing a bit.
+static inline kp_transform kp_transform_normalized(kp_transform transform) {
+  if (fabsf(kp_quat_dot(transform.rotation, transform.rotation) - 1) < 1e-6F) return transform;
+  return (kp_transform){transform.position, kp_quat_normalized(transform.rotation)};
+}
+
+// For the files that make shapes. A new shape has one reference and a zeroed `detail`, or is NULL.
+// Finishing hands it to the caller if `status` is KP_OK, and otherwise releases it.
+kp_shape *kp_shape_allocate(kp_shape_kind kind, size_t detail_size);
+kp_status kp_shape_finish(kp_shape *made, kp_status status, kp_shape **shape);
+void kp_shape_set_bounds(kp_shape *shape, kp_bounds bounds);
+void *kp_copy_of(const void *bytes, size_t size);
 
 #endif

@@ -9,6 +9,8 @@
 
 #define KP_MAX_BODIES 2000000
 #define KP_MAX_BODY_NAME 255 // Bytes.
+#define KP_MIN_MASS 1.0e-6F
+#define KP_MAX_MASS 1.0e12F
 
 typedef enum kp_motion {
   KP_STATIC,    // Stays where it is put.

@@ -12,6 +12,7 @@
 #include "kipup/base/math.h"
 #include "kipup/base/status.h"
 
+#define KP_MIN_SIZE 0.0001F // Of a radius, a side or a cell.
 #define KP_MAX_HULL_POINTS 100000
 #define KP_MAX_HULL_VERTICES 128
 #define KP_MAX_MESH_TRIANGLES 8000000

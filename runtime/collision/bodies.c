@@ -1,0 +1,219 @@
+// Changes to the store. Each keeps the trees, the change log and the static version in step.
+#include "collision/bodies.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "collision/broad_phase.h"
+#include "collision/triggers.h"
+
+#define WATER_DENSITY 1000.0F
+
+// Call before the change.
+static void log_change(kp_world *world, int slot, unsigned flags) {
+  kp_collision *collision = world->collision;
+  kp_body_record *body = kp_body_at(world, slot);
+  if (body->change < 0) {
+    body->change = kp_array_count(collision->changes);
+    kp_bounds bounds = body->shape && body->enabled ? kp_body_bounds(body) : KP_EMPTY_BOUNDS;
+    arrput(collision->changes, ((kp_body_change){slot, 0, bounds}));
+  }
+  unsigned *logged = &collision->changes[body->change].flags;
+  *logged = flags == KP_BODY_REMOVED ? flags : *logged | flags;
+}
+
+void kp_clear_body_changes(kp_world *world) {
+  kp_body_change *changes = world->collision->changes;
+  for (int i = 0; i < kp_array_count(changes); i++) kp_body_at(world, changes[i].slot)->change = -1;
+  kp_array_clear(changes);
+}
+
+static void note_geometry(kp_world *world, const kp_body_record *body) {
+  if (body->group == KP_GROUP_STATIC) world->collision->static_version++;
+  if (body->group == KP_GROUP_TRIGGERS) kp_triggers_prepare(world);
+}
+
+static kp_group group_of(const kp_body_definition *definition, bool owned, int bone) {
+  if (owned) return bone < 0 ? KP_GROUP_CAPSULES : KP_GROUP_BONES;
+  return definition->trigger ? KP_GROUP_TRIGGERS : (kp_group)definition->motion;
+}
+
+static kp_status check_shape(const kp_body_definition *definition, kp_error *error) {
+  if (!definition->shape) return kp_misuse(error, "a body needs a shape");
+  if ((unsigned)definition->motion > KP_DYNAMIC) {
+    return kp_misuse(error, "motion must be a kp_motion, got %d", (int)definition->motion);
+  }
+  if (definition->motion != KP_DYNAMIC || definition->shape->mass.volume > 0) return KP_OK;
+  return kp_misuse(error, "a mesh or a height field has no volume, so it cannot be dynamic: "
+                          "use a hull, or a compound of convex shapes");
+}
+
+kp_status kp_check_velocities(kp_motion motion, kp_vec3 velocity, kp_vec3 angular_velocity,
+                              kp_error *error) {
+  KP_TRY(kp_check_vector("velocity", velocity, error));
+  KP_TRY(kp_check_vector("angular_velocity", angular_velocity, error));
+  bool still = kp_length_squared(velocity) + kp_length_squared(angular_velocity) == 0;
+  if (motion != KP_STATIC || still) return KP_OK;
+  return kp_misuse(error, "a static body cannot have a velocity: make it kinematic or dynamic");
+}
+
+static kp_status check_definition(const kp_world *world, const kp_body_definition *definition,
+                                  kp_error *error) {
+  KP_TRY(check_shape(definition, error));
+  KP_TRY(kp_check_transform(definition->transform, error));
+  KP_TRY(kp_check_velocities(definition->motion, definition->velocity, definition->angular_velocity,
+                             error));
+  if (definition->mass != 0) {
+    KP_TRY(kp_check_range("mass", definition->mass, KP_MIN_MASS, KP_MAX_MASS, error));
+  }
+  KP_TRY(kp_check_not_negative("friction", definition->friction, error));
+  KP_TRY(kp_check_range("restitution", definition->restitution, 0, 1, error));
+  KP_TRY(kp_check_not_negative("linear_damping", definition->linear_damping, error));
+  KP_TRY(kp_check_not_negative("angular_damping", definition->angular_damping, error));
+  KP_TRY(kp_check_range("gravity_scale", definition->gravity_scale, -1000, 1000, error));
+  if (definition->name && strlen(definition->name) > KP_MAX_BODY_NAME) {
+    return kp_misuse(error, "name must be at most %d bytes long", KP_MAX_BODY_NAME);
+  }
+  return kp_check_layer(world, definition->layer, error);
+}
+
+// Does all that can fail, so that a change is whole or not made.
+static kp_status prepare(kp_world *world, const kp_body_definition *definition, kp_group group,
+                         char **name, kp_error *error) {
+  KP_TRY(check_definition(world, definition, error));
+  KP_TRY(kp_group_reserve(world, group, error));
+  *name = definition->name ? strdup(definition->name) : NULL;
+  return *name || !definition->name ? KP_OK : kp_out_of_memory(error);
+}
+
+static void define(kp_body_record *body, const kp_body_definition *definition, kp_group group,
+                   char *name) {
+  float natural_mass =
+      kp_clamp(definition->shape->mass.volume * WATER_DENSITY, KP_MIN_MASS, KP_MAX_MASS);
+  body->transform = kp_transform_normalized(definition->transform);
+  body->shape = kp_shape_retain(definition->shape);
+  body->motion = (uint8_t)definition->motion;
+  body->group = (uint8_t)group;
+  body->layer = (uint8_t)definition->layer;
+  body->trigger = definition->trigger;
+  body->enabled = definition->enabled;
+  body->velocity = definition->velocity;
+  body->angular_velocity = definition->angular_velocity;
+  body->mass = definition->mass > 0 ? definition->mass : natural_mass;
+  body->friction = definition->friction;
+  body->restitution = definition->restitution;
+  body->linear_damping = definition->linear_damping;
+  body->angular_damping = definition->angular_damping;
+  body->gravity_scale = definition->gravity_scale;
+  body->path_start = body->transform.position;
+  body->name = name;
+}
+
+static kp_status take_slot(kp_collision *collision, int *slot, kp_error *error) {
+  KP_TRY(kp_slots_take(&collision->slots, slot, error));
+  if (*slot < kp_array_count(collision->bodies)) return KP_OK;
+  arrput(collision->bodies, ((kp_body_record){.change = -1}));
+  arrsetcap(collision->changes, arrlenu(collision->bodies));
+  return KP_OK;
+}
+
+kp_status kp_body_add_owned(kp_world *world, const kp_body_definition *definition,
+                            kp_character owner, int bone, int *slot, kp_error *error) {
+  KP_TRY(check_shape(definition, error));
+  kp_group group = group_of(definition, owner.id != 0, bone);
+  char *name = NULL;
+  KP_TRY(prepare(world, definition, group, &name, error));
+  kp_status status = take_slot(world->collision, slot, error);
+  if (status != KP_OK) {
+    free(name);
+    return status;
+  }
+  log_change(world, *slot, KP_BODY_ADDED);
+  kp_body_record *body = kp_body_at(world, *slot);
+  *body = (kp_body_record){.character = owner.id ? kp_id_index(owner.id) : -1,
+                           .bone = bone,
+                           .meets = UINT8_MAX,
+                           .stale_index = -1,
+                           .change = body->change,
+                           .owner = owner};
+  define(body, definition, group, name);
+  kp_group_join(world, *slot);
+  note_geometry(world, body);
+  return KP_OK;
+}
+
+kp_status kp_body_replace(kp_world *world, int slot, const kp_body_definition *definition,
+                          kp_error *error) {
+  KP_TRY(check_shape(definition, error));
+  kp_body_record *body = kp_body_at(world, slot);
+  kp_body_record old = *body;
+  kp_group group = group_of(definition, body->character >= 0, body->bone);
+  char *name = NULL;
+  KP_TRY(prepare(world, definition, group, &name, error));
+  unsigned switched = old.enabled != definition->enabled ? KP_BODY_SWITCHED : 0;
+  log_change(world, slot, KP_BODY_REDEFINED | KP_BODY_MOVED | KP_BODY_VELOCITY_SET | switched);
+  kp_group_leave(world, slot);
+  define(body, definition, group, name);
+  kp_group_join(world, slot);
+  note_geometry(world, &old);
+  note_geometry(world, body);
+  kp_shape_release(old.shape);
+  free(old.name);
+  return KP_OK;
+}
+
+void kp_body_remove(kp_world *world, int slot) {
+  kp_body_record *body = kp_body_at(world, slot);
+  log_change(world, slot, KP_BODY_REMOVED);
+  note_geometry(world, body);
+  kp_group_leave(world, slot);
+  kp_shape_release(body->shape);
+  free(body->name);
+  body->shape = NULL;
+  body->name = NULL;
+  body->enabled = false;
+  kp_slots_release(&world->collision->slots, slot);
+}
+
+// For changes to where a body is solid.
+static kp_body_record *begin_change(kp_world *world, int slot, unsigned flags) {
+  log_change(world, slot, flags);
+  kp_body_mark_moved(world, slot);
+  note_geometry(world, kp_body_at(world, slot));
+  return kp_body_at(world, slot);
+}
+
+void kp_body_switch(kp_world *world, int slot, bool enabled) {
+  if (kp_body_at(world, slot)->enabled == enabled) return;
+  kp_body_record *body = begin_change(world, slot, KP_BODY_SWITCHED);
+  body->enabled = enabled;
+  body->path_start = body->transform.position;
+}
+
+void kp_body_travel(kp_world *world, int slot, kp_transform transform) {
+  begin_change(world, slot, KP_BODY_MOVED)->transform = transform;
+}
+
+void kp_body_teleport(kp_world *world, int slot, kp_transform transform) {
+  kp_body_travel(world, slot, transform);
+  kp_body_at(world, slot)->path_start = transform.position;
+}
+
+void kp_body_launch(kp_world *world, int slot, kp_vec3 velocity, kp_vec3 angular_velocity) {
+  log_change(world, slot, KP_BODY_VELOCITY_SET);
+  kp_body_at(world, slot)->velocity = velocity;
+  kp_body_at(world, slot)->angular_velocity = angular_velocity;
+}
+
+void kp_body_reshape(kp_world *world, int slot, const kp_shape *shape) {
+  kp_body_record *body = begin_change(world, slot, KP_BODY_REDEFINED);
+  const kp_shape *old = body->shape;
+  body->shape = kp_shape_retain(shape);
+  kp_shape_release(old);
+}
+
+void kp_body_reconsider(kp_world *world, int slot) {
+  log_change(world, slot, KP_BODY_REDEFINED);
+  kp_body_at(world, slot)->moved = true;
+}

@@ -1,0 +1,200 @@
+// Each step lists who is in which trigger, and the events are the difference from the last list.
+#include "collision/triggers.h"
+
+#include <stdlib.h>
+
+#include "collision/broad_phase.h"
+#include "collision/layer.h"
+#include "collision/nearby.h"
+
+// One piece of one shape at a time, against the whole of another.
+typedef struct meeting {
+  const kp_shape *other;
+  kp_transform other_transform;
+  kp_path way_back; // From where the first shape is now, as the other sees it.
+  bool crossed;
+} meeting;
+
+static bool is_apart(void *convex, const kp_piece *piece) {
+  return !kp_convex_overlap(convex, &piece->convex);
+}
+
+static bool stays_apart(void *context, const kp_piece *piece) {
+  meeting *pair = context;
+  kp_convex convex = piece->convex;
+  if (!kp_shape_visit(pair->other, pair->other_transform, kp_convex_bounds(&convex), is_apart,
+                      &convex)) {
+    return false;
+  }
+  kp_shape_impact impact;
+  pair->crossed = pair->crossed || (pair->way_back.length > 0 &&
+                                    kp_shape_cast(&convex, pair->way_back, pair->way_back.length,
+                                                  pair->other, pair->other_transform, &impact));
+  return true;
+}
+
+static kp_vec3 way_back_of(const kp_body_record *body) {
+  return kp_subtract(body->path_start, body->transform.position);
+}
+
+static kp_bounds swept(kp_bounds bounds, kp_vec3 offset) {
+  return kp_bounds_union(bounds, kp_bounds_moved(bounds, offset));
+}
+
+static void test_pair(kp_world *world, int slot, int trigger_slot) {
+  const kp_body_record *body = kp_body_at(world, slot);
+  const kp_body_record *trigger = kp_body_at(world, trigger_slot);
+  kp_vec3 origin = body->transform.position;
+  kp_vec3 back = kp_subtract(way_back_of(body), way_back_of(trigger));
+  meeting pair = {trigger->shape,
+                  kp_transform_from(origin, trigger->transform),
+                  {kp_unit_or(back, KP_UP), kp_length(back)},
+                  false};
+  kp_bounds reach = swept(kp_shape_bounds(pair.other, pair.other_transform), kp_negate(back));
+  bool stays = !kp_shape_visit(body->shape, kp_transform_from(origin, body->transform), reach,
+                               stays_apart, &pair);
+  if (!stays && !pair.crossed) return;
+  kp_body part = kp_body_handle(world, slot);
+  bool is_character = body->character >= 0;
+  kp_visit visit = {kp_body_handle(world, trigger_slot), is_character ? body->owner.id : part.id,
+                    is_character, stays, part};
+  arrput(world->collision->triggers->visits, visit);
+}
+
+static bool is_visitor(const kp_body_record *body) {
+  return body->enabled && body->group != KP_GROUP_STATIC && body->group != KP_GROUP_TRIGGERS;
+}
+
+// Tests a body against what is near its way: `kinds` of visitors, or triggers if that is 0.
+static void test_nearby(kp_world *world, int slot, uint32_t kinds) {
+  kp_triggers *triggers = world->collision->triggers;
+  const kp_body_record *body = kp_body_at(world, slot);
+  kp_filter filter = {.layers = world->collision->collides[body->layer],
+                      .kinds = kinds ? kinds : 1U << KP_GROUP_TRIGGERS,
+                      .triggers = kinds ? KP_TRIGGERS_IGNORE : KP_TRIGGERS_INCLUDE};
+  if (!filter.layers) return;
+  kp_array_clear(triggers->nearby);
+  kp_bodies_within(world, swept(kp_body_bounds(body), way_back_of(body)), &filter,
+                   &triggers->nearby);
+  for (int i = 0; i < kp_array_count(triggers->nearby); i++) {
+    int other = triggers->nearby[i];
+    test_pair(world, kinds ? other : slot, kinds ? slot : other);
+  }
+}
+
+static bool is_unchanged(const kp_world *world, kp_body handle) {
+  int slot = 0;
+  return kp_body_resolve(world, handle, &slot, NULL) == KP_OK && !kp_body_at(world, slot)->moved;
+}
+
+// Only what has moved is tested again, so sleepers cost next to nothing.
+static void list_visits(kp_world *world) {
+  kp_triggers *triggers = world->collision->triggers;
+  for (int i = 0; i < kp_array_count(triggers->earlier_visits); i++) {
+    kp_visit visit = triggers->earlier_visits[i];
+    if (!visit.stays || !is_unchanged(world, visit.trigger) || !is_unchanged(world, visit.part))
+      continue;
+    arrput(triggers->visits, visit);
+  }
+  uint32_t visitors =
+      KP_KINEMATIC_BODIES | KP_DYNAMIC_BODIES | KP_CHARACTER_CAPSULES | KP_RAGDOLL_BONES;
+  for (int slot = 0; slot < kp_array_count(world->collision->bodies); slot++) {
+    const kp_body_record *body = kp_body_at(world, slot);
+    if (!body->moved || !body->enabled) continue;
+    if (body->group == KP_GROUP_TRIGGERS) test_nearby(world, slot, visitors);
+    if (is_visitor(body)) test_nearby(world, slot, 0);
+  }
+}
+
+static void start_paths(kp_world *world, bool mark) {
+  for (int slot = 0; slot < kp_array_count(world->collision->bodies); slot++) {
+    kp_body_record *body = kp_body_at(world, slot);
+    if (!body->moved) continue;
+    body->path_start = body->transform.position;
+    body->moved = mark;
+  }
+}
+
+void kp_triggers_prepare(kp_world *world) {
+  if (!world->collision->triggers->watching) start_paths(world, true);
+  world->collision->triggers->watching = true;
+}
+
+// Ids of one world share their stamp, so their order is the same in every run.
+static int compare_pairs(const kp_visit *a, const kp_visit *b) {
+  if (a->trigger.id != b->trigger.id) return a->trigger.id < b->trigger.id ? -1 : 1;
+  if (a->is_character != b->is_character) return a->is_character ? 1 : -1;
+  return (a->visitor > b->visitor) - (a->visitor < b->visitor);
+}
+
+static int compare_visits(const void *first, const void *second) {
+  const kp_visit *a = first;
+  const kp_visit *b = second;
+  int order = compare_pairs(a, b);
+  return order ? order : (a->part.id > b->part.id) - (a->part.id < b->part.id);
+}
+
+static void report(kp_triggers *triggers, const kp_visit *visit, bool entered) {
+  kp_trigger_event event = {visit->trigger,
+                            {visit->is_character ? 0 : visit->visitor},
+                            {visit->is_character ? visit->visitor : 0},
+                            entered};
+  arrput(triggers->events, event);
+}
+
+typedef enum presence { ABSENT, PASSING, INSIDE } presence;
+
+// Moves past all the visits of one pair.
+static presence take_pair(const kp_visit *visits, int *next, const kp_visit *pair) {
+  presence found = ABSENT;
+  for (; *next < kp_array_count(visits) && compare_pairs(&visits[*next], pair) == 0; ++*next) {
+    if (found != INSIDE) found = visits[*next].stays ? INSIDE : PASSING;
+  }
+  return found;
+}
+
+static void report_changes(kp_triggers *triggers) {
+  const kp_visit *before = triggers->earlier_visits;
+  const kp_visit *after = triggers->visits;
+  for (int i = 0, j = 0; i < kp_array_count(before) || j < kp_array_count(after);) {
+    bool from_before = j == kp_array_count(after) ||
+                       (i < kp_array_count(before) && compare_pairs(&before[i], &after[j]) < 0);
+    const kp_visit *pair = from_before ? &before[i] : &after[j];
+    bool was_inside = take_pair(before, &i, pair) == INSIDE;
+    presence now = take_pair(after, &j, pair);
+    bool entered = !was_inside && now != ABSENT;
+    if (entered) report(triggers, pair, true);
+    if ((was_inside || entered) && now != INSIDE) report(triggers, pair, false);
+  }
+}
+
+void kp_collision_update_triggers(kp_world *world) {
+  kp_triggers *triggers = world->collision->triggers;
+  kp_visit *spare = triggers->earlier_visits;
+  triggers->earlier_visits = triggers->visits;
+  triggers->visits = spare;
+  kp_array_clear(triggers->visits);
+  kp_array_clear(triggers->events);
+  triggers->watching = world->collision->broad_phase->member_counts[KP_GROUP_TRIGGERS] > 0;
+  if (triggers->watching) {
+    list_visits(world);
+    start_paths(world, false);
+  }
+  size_t count = arrlenu(triggers->visits);
+  if (count > 1) qsort(triggers->visits, count, sizeof(kp_visit), compare_visits);
+  report_changes(triggers);
+}
+
+const kp_trigger_event *kp_world_trigger_events(const kp_world *world, int *count) {
+  *count = kp_array_count(world->collision->triggers->events);
+  return world->collision->triggers->events;
+}
+
+void kp_triggers_destroy(kp_triggers *triggers) {
+  if (!triggers) return;
+  arrfree(triggers->visits);
+  arrfree(triggers->earlier_visits);
+  arrfree(triggers->events);
+  arrfree(triggers->nearby);
+  free(triggers);
+}

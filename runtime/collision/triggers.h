@@ -1,0 +1,29 @@
+// Who is in which trigger.
+#ifndef KP_COLLISION_TRIGGERS_H
+#define KP_COLLISION_TRIGGERS_H
+
+#include "kipup/collision/triggers.h"
+
+// A visitor in a trigger. It holds handles, because it must outlive both to report the exit.
+typedef struct kp_visit {
+  kp_body trigger;
+  uint64_t visitor; // The id of a character if `is_character`, and otherwise of a body.
+  bool is_character;
+  bool stays;   // False for a body that only passed through.
+  kp_body part; // The body that is inside.
+} kp_visit;
+
+// All are growable arrays.
+typedef struct kp_triggers {
+  kp_visit *visits, *earlier_visits; // In order, after the last step and the one before.
+  kp_trigger_event *events;
+  int *nearby;
+  bool watching; // Whether every body's `path_start` is being kept up to date.
+} kp_triggers;
+
+// Call when a trigger is added or changed. A world without any keeps no track of paths.
+void kp_triggers_prepare(kp_world *world);
+
+void kp_triggers_destroy(kp_triggers *triggers);
+
+#endif

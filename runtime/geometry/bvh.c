@@ -1,0 +1,211 @@
+// Top-down construction with the binned surface area heuristic (Wald, 2007).
+#include "geometry/bvh.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Below HALVING_DEPTH runs are cut in the middle, which bounds the depth for any input.
+enum { MAX_BINS = 16, HALVING_DEPTH = 20 };
+
+typedef struct bin {
+  kp_float4 lower, upper;
+  int count;
+} bin;
+
+typedef struct run {
+  bin contents;
+  kp_bvh_entry *entries;
+} run;
+
+// Sorts entries into bins by their doubled centres.
+typedef struct binning {
+  kp_float4 origin, scale;
+  int count;
+} binning;
+
+typedef struct cut {
+  int axis, first_right_bin;
+  float cost;
+} cut;
+
+typedef struct builder {
+  kp_bvh *bvh;
+  const kp_bvh_entry *entries;
+  int leaf_size;
+} builder;
+
+static bin empty_bin(void) { return (bin){kp_float4_of(FLT_MAX), kp_float4_of(-FLT_MAX), 0}; }
+
+static void fill(bin *into, kp_float4 lower, kp_float4 upper, int count) {
+  into->lower = kp_float4_min(into->lower, lower);
+  into->upper = kp_float4_max(into->upper, upper);
+  into->count += count;
+}
+
+static float area_of(const bin *contents) {
+  kp_float4 size = contents->upper - contents->lower;
+  return size[0] * size[1] + size[1] * size[2] + size[2] * size[0];
+}
+
+// Four entries cost as much to test as one.
+static float cost_of(const bin *contents) {
+  int groups = (contents->count + 3) / 4;
+  return groups > 0 ? area_of(contents) * (float)groups : FLT_MAX;
+}
+
+static run run_of(kp_bvh_entry *entries, int count) {
+  run made = {empty_bin(), entries};
+  for (int i = 0; i < count; i++) fill(&made.contents, entries[i].lower, entries[i].upper, 1);
+  return made;
+}
+
+static binning binning_for(const run *whole) {
+  bin centers = empty_bin();
+  for (int i = 0; i < whole->contents.count; i++) {
+    kp_float4 center = whole->entries[i].lower + whole->entries[i].upper;
+    fill(&centers, center, center, 1);
+  }
+  int count = centers.count < MAX_BINS ? centers.count : MAX_BINS;
+  kp_float4 span = kp_float4_max(centers.upper - centers.lower, kp_float4_of(1e-20F));
+  return (binning){centers.lower, (float)count * 0.999F / span, count};
+}
+
+static kp_int4 bins_of(const binning *bins, const kp_bvh_entry *entry) {
+  kp_float4 place = (entry->lower + entry->upper - bins->origin) * bins->scale;
+  // In this order the clamps also turn NaN into a valid bin.
+  place =
+      kp_float4_min(kp_float4_max(place, kp_float4_of(0)), kp_float4_of((float)bins->count - 1));
+  return __builtin_convertvector(place, kp_int4);
+}
+
+static void improve_cut(cut *best, const bin *bins, int count, int axis) {
+  float right_costs[MAX_BINS];
+  bin side = empty_bin();
+  for (int i = count - 1; i > 0; i--) {
+    fill(&side, bins[i].lower, bins[i].upper, bins[i].count);
+    right_costs[i] = cost_of(&side);
+  }
+  side = empty_bin();
+  for (int i = 1; i < count; i++) {
+    fill(&side, bins[i - 1].lower, bins[i - 1].upper, bins[i - 1].count);
+    float cost = cost_of(&side) + right_costs[i];
+    if (cost < best->cost) *best = (cut){axis, i, cost};
+  }
+}
+
+static cut best_cut(const run *whole, const binning *plan) {
+  bin bins[3][MAX_BINS];
+  for (int i = 0; i < MAX_BINS; i++) bins[0][i] = bins[1][i] = bins[2][i] = empty_bin();
+  for (int i = 0; i < whole->contents.count; i++) {
+    const kp_bvh_entry *entry = &whole->entries[i];
+    kp_int4 places = bins_of(plan, entry);
+    for (int axis = 0; axis < 3; axis++) {
+      fill(&bins[axis][places[axis]], entry->lower, entry->upper, 1);
+    }
+  }
+  cut best = {.axis = -1, .cost = FLT_MAX};
+  for (int axis = 0; axis < 3; axis++) improve_cut(&best, bins[axis], plan->count, axis);
+  return best;
+}
+
+// Returns how many entries go left.
+static int partition(const run *whole) {
+  binning plan = binning_for(whole);
+  cut chosen = best_cut(whole, &plan);
+  if (chosen.axis < 0) return whole->contents.count / 2;
+  int left = 0;
+  for (int i = 0; i < whole->contents.count; i++) {
+    kp_bvh_entry entry = whole->entries[i];
+    whole->entries[i] = whole->entries[left];
+    whole->entries[left] = entry;
+    left += bins_of(&plan, &entry)[chosen.axis] < chosen.first_right_bin;
+  }
+  return left;
+}
+
+// The run to cut next, or -1 if all are leaves.
+static int widest_run(const run *runs, int count, int leaf_size, bool by_count) {
+  int widest = -1;
+  float most = 0;
+  for (int i = 0; i < count; i++) {
+    const bin *contents = &runs[i].contents;
+    float width = by_count ? (float)contents->count : area_of(contents);
+    // A run that fits in one node is cut last, and the smallest of those first.
+    if (leaf_size == 1 && contents->count <= 4) width = -(float)contents->count;
+    if (contents->count <= leaf_size || (widest >= 0 && width <= most)) continue;
+    widest = i;
+    most = width;
+  }
+  return widest;
+}
+
+static int divide(const builder *build, run runs[4], int depth) {
+  bool halve = depth > HALVING_DEPTH || runs[0].contents.count <= 4;
+  int count = 1;
+  for (; count < 4; count++) {
+    int widest = widest_run(runs, count, build->leaf_size, depth > HALVING_DEPTH);
+    if (widest < 0) break;
+    run whole = runs[widest];
+    int size = whole.contents.count;
+    int left = halve || size == 2 ? size / 2 : partition(&whole);
+    runs[widest] = run_of(whole.entries, left);
+    runs[count] = run_of(whole.entries + left, size - left);
+  }
+  return count;
+}
+
+static int leaf_of(const builder *build, const run *leaf) {
+  if (build->leaf_size == 1) return leaf->entries->item;
+  return 4 * (int)(leaf->entries - build->entries) + leaf->contents.count - 1;
+}
+
+static int build_node(const builder *build, run whole, int parent, int depth) {
+  int index = kp_bvh_add_node(build->bvh, parent);
+  kp_bvh_node *node = &build->bvh->nodes[index];
+  run runs[4] = {whole};
+  int count = whole.contents.count > 0 ? divide(build, runs, depth) : 0;
+  for (int lane = 0; lane < count; lane++) {
+    const bin *contents = &runs[lane].contents;
+    for (int axis = 0; axis < 3; axis++) {
+      node->bounds.sides[axis][lane] = contents->lower[axis];
+      node->bounds.sides[axis + 3][lane] = contents->upper[axis];
+    }
+    node->children[lane] = contents->count <= build->leaf_size
+                               ? ~leaf_of(build, &runs[lane])
+                               : build_node(build, runs[lane], 4 * index + lane, depth + 1);
+  }
+  return index;
+}
+
+int kp_bvh_add_node(kp_bvh *bvh, int parent) {
+  bvh->nodes[bvh->node_count] =
+      (kp_bvh_node){.bounds = kp_bounds4_of(KP_EMPTY_BOUNDS), .parent = parent};
+  return bvh->node_count++;
+}
+
+void kp_bvh_build(kp_bvh *bvh, kp_bvh_entry *entries, int count, int leaf_size) {
+  bvh->node_count = 0;
+  build_node(&(builder){bvh, entries, leaf_size}, run_of(entries, count), -1, 1);
+}
+
+static kp_bvh_node *allocate_nodes(int count) {
+  return aligned_alloc(_Alignof(kp_bvh_node), (size_t)count * sizeof(kp_bvh_node));
+}
+
+bool kp_bvh_create(kp_bvh *bvh, kp_bvh_entry *entries, int count, int leaf_size) {
+  bvh->nodes = allocate_nodes(kp_bvh_nodes_needed(count));
+  if (!bvh->nodes) return false;
+  kp_bvh_build(bvh, entries, count, leaf_size);
+  kp_bvh_node *fitted = allocate_nodes(bvh->node_count);
+  if (!fitted) return true;
+  memcpy(fitted, bvh->nodes, (size_t)bvh->node_count * sizeof *fitted);
+  free(bvh->nodes);
+  bvh->nodes = fitted;
+  return true;
+}
+
+kp_bounds kp_bvh_node_bounds(const kp_bvh_node *node) {
+  return kp_bounds_union(
+      kp_bounds_union(kp_bounds4_get(&node->bounds, 0), kp_bounds4_get(&node->bounds, 1)),
+      kp_bounds_union(kp_bounds4_get(&node->bounds, 2), kp_bounds4_get(&node->bounds, 3)));
+}

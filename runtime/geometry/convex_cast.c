@@ -1,0 +1,75 @@
+// The separation of two convex pieces is a convex function of the distance moved, so Newton's
+// method walks up to its first root and never past it (conservative advancement).
+#include "geometry/axes.h"
+#include "geometry/convex.h"
+
+enum { MAX_STEPS = 40 };
+
+// How far past its end a cast looks, to tell running into a surface from grazing it.
+#define LOOK_AHEAD 0.01F
+
+typedef struct cast {
+  const kp_convex *convex, *other;
+  kp_path path;
+  float limit;
+  float travelled;
+  float contact; // The pieces do not touch before this.
+  kp_separation now;
+} cast;
+
+static float approach_of(const cast *moving) {
+  return -kp_dot(moving->now.normal, moving->path.direction);
+}
+
+// Goes on until the separation is `target`, give or take `tolerance`. False if it never is.
+static bool advance(cast *moving, float target, float tolerance) {
+  for (int step = 0; step < MAX_STEPS; step++) {
+    float gap = moving->now.distance;
+    float approach = approach_of(moving);
+    if (approach > 1e-6F) {
+      moving->contact = kp_max(moving->contact, moving->travelled + gap / approach);
+    }
+    if (moving->contact > moving->limit + KP_TOUCHING_GAP) return false;
+    if (gap <= target + tolerance) return true;
+    if (approach <= 1e-6F) return false;
+    float next = moving->travelled + (gap - target) / approach;
+    if (next > moving->path.length + LOOK_AHEAD) return false;
+    if (next == moving->travelled) return true;
+    moving->travelled = next;
+    kp_convex moved = kp_convex_moved(moving->convex, kp_scale(moving->path.direction, next));
+    moving->now = kp_convex_separation(&moved, moving->other);
+  }
+  return true;
+}
+
+// Tiny pieces cannot sink as deep as others, so less counts as more than a touch.
+static float touching_depth(const kp_convex *convex) {
+  float thickness = convex->core == KP_CORE_BOX ? kp_smallest(convex->half_size) : convex->radius;
+  return thickness > 0 ? kp_min(KP_TOUCHING_DEPTH, thickness / 4) : KP_TOUCHING_DEPTH;
+}
+
+// Round pieces that meet at a fair angle are sure to sink in, by the sagitta of their chord.
+static bool will_sink(const cast *moving, float radius, float depth) {
+  float approach = approach_of(moving);
+  return approach > 0 && radius * approach * approach > 4 * depth;
+}
+
+bool kp_convex_cast(const kp_convex *convex, kp_path path, float limit, const kp_convex *other,
+                    kp_impact *impact) {
+  cast moving = {convex, other, path, limit, .now = kp_convex_separation(convex, other)};
+  float touch = touching_depth(convex);
+  if (moving.now.distance < -touch) {
+    *impact = (kp_impact){0, -moving.now.distance, moving.now.normal, moving.now.point};
+    return true;
+  }
+  float radius = convex->radius + other->radius;
+  if (radius > 0 && !advance(&moving, 0, KP_TOUCHING_GAP)) return false;
+  kp_separation meeting = moving.now;
+  if (!will_sink(&moving, radius, touch)) {
+    if (!advance(&moving, -2 * touch, touch / 2)) return false;
+    // Sharp pieces have no one normal where they only touch.
+    if (radius == 0) meeting = moving.now;
+  }
+  *impact = (kp_impact){kp_min(moving.contact, path.length), 0, meeting.normal, meeting.point};
+  return true;
+}

@@ -1,0 +1,51 @@
+// A placed shape as convex pieces.
+#include "geometry/compound.h"
+#include "geometry/surface.h"
+
+kp_convex kp_shape_convex(const kp_shape *shape, kp_transform transform) {
+  if (shape->kind <= KP_CAPSULE) {
+    kp_vec3 half = kp_scale(kp_y_axis_of(transform.rotation), shape->half_size.y);
+    return kp_convex_capsule(kp_subtract(transform.position, half),
+                             kp_add(transform.position, half), shape->radius);
+  }
+  kp_convex convex = kp_convex_box(transform, shape->half_size);
+  if (shape->kind == KP_HULL) {
+    convex.core = KP_CORE_HULL;
+    convex.hull = shape->hull;
+  }
+  return convex;
+}
+
+kp_bounds kp_shape_bounds(const kp_shape *shape, kp_transform transform) {
+  if (shape->kind > KP_CAPSULE) return kp_bounds_transformed(shape->bounds, transform);
+  kp_vec3 half = kp_abs(kp_scale(kp_y_axis_of(transform.rotation), shape->half_size.y));
+  return kp_bounds_grown(kp_bounds_around(transform.position, half), shape->radius);
+}
+
+static bool visit_child(const kp_shape *shape, kp_transform transform, kp_bounds bounds, int child,
+                        kp_piece_visitor *visit, void *context) {
+  if (!kp_shape_is_convex(shape)) {
+    return kp_surface_visit(shape, transform, bounds, child, visit, context);
+  }
+  kp_piece piece = {.convex = kp_shape_convex(shape, transform), .child = child, .triangle = -1};
+  return visit(context, &piece);
+}
+
+bool kp_shape_visit(const kp_shape *shape, kp_transform transform, kp_bounds bounds,
+                    kp_piece_visitor *visit, void *context) {
+  if (shape->kind != KP_COMPOUND) return visit_child(shape, transform, bounds, -1, visit, context);
+  kp_bounds_walk walk;
+  kp_bounds_walk_aim(&walk, kp_bounds_transformed(bounds, kp_transform_inverse(transform)));
+  kp_bounds_walk_start(&walk, &shape->compound->bvh);
+  for (int index = kp_bounds_walk_next(&walk); index >= 0; index = kp_bounds_walk_next(&walk)) {
+    const kp_child *child = &shape->compound->children[index];
+    kp_transform placed = kp_transform_compose(transform, child->transform);
+    if (!visit_child(child->shape, placed, bounds, index, visit, context)) return false;
+  }
+  return true;
+}
+
+const kp_mesh_part *kp_shape_part(const kp_shape *shape, int child, int triangle) {
+  if (child >= 0) shape = shape->compound->children[child].shape;
+  return shape->kind == KP_MESH ? kp_mesh_part_of(shape->mesh, triangle) : NULL;
+}
