@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "base/slots.h"
+#include "character/mover.h"
 #include "kipup/character/character.h"
 
 // Read it freely. Change it through the functions below, which keep the capsule in step.
@@ -15,15 +16,18 @@ typedef struct kp_character_record {
   float mass;    // Never 0.
   float strength;
   bool flying;
+  bool driven; // While set, a step leaves it alone: something else, such as a network, places it.
   kp_character_mode mode;
-  int body; // The capsule's slot.
+  int body;                   // The capsule's slot.
+  const kp_shape *full_shape; // Kept while it crouches, so that getting up allocates nothing.
+  float capsule_height;       // Of its present shape.
 } kp_character_record;
 
 typedef struct kp_characters {
   kp_slots slots;
   kp_character_record *records; // By slot. Adding a character may move them.
   kp_landing *landings;
-  struct kp_obstacle *obstacles; // Scratch memory of the move in progress.
+  kp_surroundings surroundings; // Of the move in progress.
 } kp_characters;
 
 static inline kp_character_record *kp_characters_at(const kp_world *world, int index) {
@@ -39,6 +43,20 @@ static inline kp_status kp_characters_resolve(const kp_world *world, kp_characte
   return kp_slots_resolve(&world->characters->slots, character.id, index, error);
 }
 
+// The nearest to `height` that the character can take.
+static inline float kp_characters_allowed_height(const kp_character_record *record, float height) {
+  return kp_max(kp_min(height, record->profile.height), 2 * record->profile.radius);
+}
+
+// KP_MISUSE unless the profile is that of a body with a size.
+kp_status kp_check_body_profile(const kp_profile *profile, kp_error *error);
+
+// A mover where the character is, of the given height. It keeps `self`, which this fills in.
+kp_mover kp_characters_mover(kp_world *world, int index, float height, kp_character *self);
+
+// Gives the capsule the place and the height of the state. The height stays if memory runs out.
+void kp_characters_update_capsule(kp_world *world, int index, bool teleports);
+
 // Checks the definition, and adds a standing character with its capsule but no ragdoll.
 kp_status kp_characters_add(kp_world *world, const kp_character_definition *definition, int *index,
                             kp_error *error);
@@ -52,6 +70,11 @@ void kp_characters_set_mode(kp_world *world, int index, kp_character_mode mode);
 // while the character is limp; otherwise it also looks for the ground.
 void kp_characters_place(kp_world *world, int index, kp_vec3 position, kp_vec3 forward,
                          kp_vec3 velocity);
+
+static inline void kp_characters_teleport(kp_world *world, int index, kp_vec3 position) {
+  kp_vec3 forward = kp_characters_at(world, index)->state.forward;
+  kp_characters_place(world, index, position, forward, KP_ZERO);
+}
 
 // Whether a body of this character's full size would be clear of all that blocks its moves, if its
 // feet were at `position`. If not, `obstacle` gets the slot of a body that is in the way.

@@ -1,16 +1,85 @@
 #include "character/layer.h"
 
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "character/move.h"
+#include "character/props.h"
+
 kp_status kp_characters_create(kp_world *world, kp_error *error) {
-  (void)error;
-  world->characters = 0;
+  world->characters = calloc(1, sizeof *world->characters);
+  if (!world->characters) return kp_out_of_memory(error);
+  world->characters->slots = kp_slots_make("character", KP_MAX_CHARACTERS, world->stamp);
   return KP_OK;
 }
 
-void kp_characters_destroy(kp_world *world) { (void)world; }
+void kp_characters_destroy(kp_world *world) {
+  kp_characters *characters = world->characters;
+  if (!characters) return;
+  for (int index = 0; index < kp_array_count(characters->records); index++) {
+    kp_shape_release(characters->records[index].full_shape);
+  }
+  kp_slots_free(&characters->slots);
+  arrfree(characters->records);
+  arrfree(characters->landings);
+  kp_surroundings_free(&characters->surroundings);
+  free(characters);
+}
+
+static uint64_t hash_record(const kp_character_record *record, uint64_t hash) {
+  const kp_character_state *state = &record->state;
+  const kp_vec3 vectors[] = {state->position,        state->remainder,      state->forward,
+                             state->velocity,        state->momentum,       state->ground_normal,
+                             state->ground_velocity, record->input.velocity};
+  const float numbers[] = {state->height, record->input.jump, record->mass, record->strength};
+  const int32_t flags[] = {state->grounded, record->flying, (int32_t)record->mode};
+  hash = KP_HASH_VALUE(hash, vectors);
+  hash = KP_HASH_VALUE(hash, numbers);
+  return KP_HASH_VALUE(hash, flags);
+}
 
 uint64_t kp_characters_hash(const kp_world *world, uint64_t hash) {
-  (void)world;
+  const kp_slots *slots = &world->characters->slots;
+  for (int index = 0; index < kp_slots_span(slots); index++) {
+    if (kp_slots_is_live(slots, index)) hash = hash_record(kp_characters_at(world, index), hash);
+  }
   return hash;
 }
 
-void kp_characters_move(kp_world *world) { (void)world; }
+static bool moves_itself(const kp_world *world, int index) {
+  const kp_character_record *record = kp_characters_at(world, index);
+  return kp_slots_is_live(&world->characters->slots, index) && !record->driven &&
+         record->mode != KP_CHARACTER_RAGDOLL;
+}
+
+static void move(kp_world *world, int index) {
+  kp_character_record *record = kp_characters_at(world, index);
+  if (record->mode != KP_CHARACTER_STANDING) record->input = (kp_character_input){.jump = 0};
+  kp_move_report report;
+  kp_move_character(world, index, &record->input, &report);
+  record->walked += report.walked;
+  if (!report.landed) return;
+  kp_landing landing = {kp_characters_handle(world, index), record->state.ground,
+                        report.landing_speed};
+  arrput(world->characters->landings, landing);
+}
+
+void kp_characters_move(kp_world *world) {
+  kp_array_clear(world->characters->landings);
+  for (int index = 0; index < kp_slots_span(&world->characters->slots); index++) {
+    if (moves_itself(world, index)) move(world, index);
+    kp_characters_at(world, index)->input = (kp_character_input){.jump = 0};
+  }
+}
+
+void kp_characters_ride(kp_world *world) {
+  for (int index = 0; index < kp_slots_span(&world->characters->slots); index++) {
+    if (moves_itself(world, index)) kp_carry_character(world, index);
+  }
+}
+
+const kp_landing *kp_world_landings(const kp_world *world, int *count) {
+  *count = kp_array_count(world->characters->landings);
+  return world->characters->landings;
+}

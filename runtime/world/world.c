@@ -89,6 +89,7 @@ static void run_stages(kp_world *world) {
   run_stage(world, KP_STAGE_CHARACTERS, kp_characters_move);
   run_stage(world, KP_STAGE_RAGDOLLS, kp_ragdolls_drive);
   kp_dynamics_step(world);
+  run_stage(world, KP_STAGE_CHARACTERS, kp_characters_ride);
   run_stage(world, KP_STAGE_RAGDOLLS, kp_ragdolls_follow);
   run_stage(world, KP_STAGE_TRIGGERS, kp_collision_update_triggers);
 }

@@ -75,6 +75,10 @@ KP_API kp_status kp_character_destroy(kp_world *world, kp_character character, k
 
 KP_API bool kp_character_is_alive(const kp_world *world, kp_character character);
 
+// Writes up to `capacity` characters, in the order in which they move, and returns how many there
+// are.
+KP_API int kp_world_characters(const kp_world *world, kp_character *characters, int capacity);
+
 // Its settings, with its present position and facing. `rig` is left NULL.
 KP_API kp_status kp_character_get_definition(const kp_world *world, kp_character character,
                                              kp_character_definition *definition, kp_error *error);
@@ -90,6 +94,7 @@ KP_API kp_status kp_character_get_state(const kp_world *world, kp_character char
                                         kp_character_state *state, kp_error *error);
 
 // Takes the state as it is, with no test for room. A `ground` that is gone counts as none.
+// KP_MISUSE while it is limp.
 KP_API kp_status kp_character_set_state(kp_world *world, kp_character character,
                                         const kp_character_state *state, kp_error *error);
 

@@ -1,0 +1,183 @@
+#include "character/characters.h"
+
+#include "base/error.h"
+#include "character/move.h"
+
+kp_status kp_check_body_profile(const kp_profile *profile, kp_error *error) {
+  KP_TRY(kp_profile_check(profile, error));
+  return kp_check_range("radius", profile->radius, KP_MIN_CHARACTER_RADIUS, 1000, error);
+}
+
+static kp_status check_definition(const kp_character_definition *definition, kp_error *error) {
+  KP_TRY(kp_check_vector("position", definition->position, error));
+  KP_TRY(kp_check_vector("facing", definition->facing, error));
+  KP_TRY(kp_check_direction("the level part of facing", kp_level(definition->facing), error));
+  KP_TRY(kp_check_body_profile(&definition->profile, error));
+  KP_TRY(kp_check_not_negative("mass", definition->mass, error));
+  return kp_check_not_negative("strength", definition->strength, error);
+}
+
+static kp_character_state state_at_rest(kp_vec3 position, kp_vec3 forward, float height) {
+  return (kp_character_state){.position = position,
+                              .forward = forward,
+                              .height = height,
+                              .ground_normal = KP_UP,
+                              .ground_pose.rotation = KP_IDENTITY};
+}
+
+static kp_character_record make_record(const kp_character_definition *definition) {
+  kp_character_record record = {.profile = definition->profile,
+                                .mass = definition->mass,
+                                .strength = definition->strength,
+                                .flying = definition->flying};
+  float height = kp_characters_allowed_height(&record, record.profile.height);
+  float scale = height / 1.8F;
+  if (record.mass == 0) record.mass = kp_min(70 * scale * scale * scale, KP_MAX_MAGNITUDE);
+  record.capsule_height = height;
+  record.state =
+      state_at_rest(definition->position, kp_vec3_normalized(kp_level(definition->facing)), height);
+  return record;
+}
+
+static kp_transform capsule_transform(const kp_character_state *state) {
+  kp_vec3 center = state->position;
+  center.y = kp_min(center.y + state->height / 2, KP_MAX_MAGNITUDE);
+  return (kp_transform){center, KP_IDENTITY};
+}
+
+static kp_status add_capsule(kp_world *world, int index, kp_character_record *record,
+                             kp_error *error) {
+  kp_shape *shape = NULL;
+  KP_TRY(kp_shape_create_capsule(record->profile.radius, record->state.height, &shape, error));
+  kp_body_definition capsule = kp_body_defaults();
+  capsule.shape = shape;
+  capsule.transform = capsule_transform(&record->state);
+  capsule.motion = KP_KINEMATIC;
+  capsule.mass = record->mass;
+  capsule.layer = KP_LAYER_CHARACTER;
+  kp_status status = kp_body_add_owned(world, &capsule, kp_characters_handle(world, index), -1,
+                                       &record->body, error);
+  if (status == KP_OK) {
+    record->full_shape = shape;
+  } else {
+    kp_shape_release(shape);
+  }
+  return status;
+}
+
+kp_status kp_characters_add(kp_world *world, const kp_character_definition *definition, int *index,
+                            kp_error *error) {
+  kp_characters *characters = world->characters;
+  KP_TRY(check_definition(definition, error));
+  KP_TRY(kp_slots_take(&characters->slots, index, error));
+  kp_character_record record = make_record(definition);
+  kp_status status = add_capsule(world, *index, &record, error);
+  if (*index == kp_array_count(characters->records)) arrput(characters->records, record);
+  characters->records[*index] = record;
+  if (status == KP_OK) {
+    kp_ground_character(world, *index);
+  } else {
+    kp_slots_release(&characters->slots, *index);
+  }
+  return status;
+}
+
+void kp_characters_remove(kp_world *world, int index) {
+  kp_character_record *record = kp_characters_at(world, index);
+  kp_body_remove(world, record->body);
+  kp_shape_release(record->full_shape);
+  record->full_shape = NULL;
+  kp_slots_release(&world->characters->slots, index);
+}
+
+kp_mover kp_characters_mover(kp_world *world, int index, float height, kp_character *self) {
+  const kp_character_record *record = kp_characters_at(world, index);
+  *self = kp_characters_handle(world, index);
+  kp_mover mover = kp_mover_make(world, &record->profile, height, record->state.position,
+                                 kp_body_at(world, record->body)->layer, self);
+  mover.feet = record->state.remainder;
+  return mover;
+}
+
+static void resize_capsule(kp_world *world, kp_character_record *record) {
+  float height = record->state.height;
+  kp_shape *shape = NULL;
+  if (height >= record->profile.height) {
+    kp_body_reshape(world, record->body, record->full_shape);
+  } else if (kp_shape_create_capsule(record->profile.radius, height, &shape, NULL) == KP_OK) {
+    kp_body_reshape(world, record->body, shape);
+    kp_shape_release(shape);
+  } else {
+    record->state.height = record->capsule_height;
+  }
+  record->capsule_height = record->state.height;
+}
+
+void kp_characters_update_capsule(kp_world *world, int index, bool teleports) {
+  kp_character_record *record = kp_characters_at(world, index);
+  if (record->state.height != record->capsule_height) resize_capsule(world, record);
+  kp_transform transform = capsule_transform(&record->state);
+  kp_vec3 old = kp_body_at(world, record->body)->transform.position;
+  if (teleports) {
+    kp_body_teleport(world, record->body, transform);
+  } else if (kp_length_squared(kp_subtract(transform.position, old)) > 0) {
+    kp_body_travel(world, record->body, transform);
+  }
+}
+
+void kp_characters_set_mode(kp_world *world, int index, kp_character_mode mode) {
+  kp_character_record *record = kp_characters_at(world, index);
+  kp_character_state *state = &record->state;
+  bool was_limp = record->mode == KP_CHARACTER_RAGDOLL;
+  record->mode = mode;
+  if (was_limp == (mode == KP_CHARACTER_RAGDOLL)) return;
+  kp_vec3 velocity = state->velocity;
+  float height = kp_characters_allowed_height(record, record->profile.height);
+  *state = state_at_rest(state->position, state->forward, was_limp ? height : state->height);
+  if (was_limp) {
+    kp_characters_update_capsule(world, index, true);
+    kp_ground_character(world, index);
+  } else {
+    state->velocity = velocity;
+  }
+  kp_body_switch(world, record->body, was_limp);
+}
+
+void kp_characters_place(kp_world *world, int index, kp_vec3 position, kp_vec3 forward,
+                         kp_vec3 velocity) {
+  kp_character_record *record = kp_characters_at(world, index);
+  record->state = state_at_rest(position, forward, record->state.height);
+  record->state.velocity = velocity;
+  if (record->mode == KP_CHARACTER_RAGDOLL) return;
+  kp_characters_update_capsule(world, index, true);
+  kp_ground_character(world, index);
+}
+
+static kp_mover full_size_mover_at(kp_world *world, int index, kp_vec3 position,
+                                   kp_character *self) {
+  float height = kp_characters_at(world, index)->profile.height;
+  kp_mover mover = kp_characters_mover(world, index, height, self);
+  mover.origin = position;
+  mover.feet = KP_ZERO;
+  return mover;
+}
+
+bool kp_characters_fits(kp_world *world, int index, kp_vec3 position, int *obstacle) {
+  kp_character self;
+  kp_mover mover = full_size_mover_at(world, index, position, &self);
+  mover.minds_props = true;
+  kp_touch touch;
+  if (!kp_mover_overlap(&mover, mover.skin + KP_MOVER_TOLERANCE, &touch)) return true;
+  if (obstacle) *obstacle = touch.slot;
+  return false;
+}
+
+bool kp_characters_way_is_clear(kp_world *world, int index, kp_vec3 from, kp_vec3 to,
+                                float radius) {
+  kp_character self;
+  kp_mover mover = full_size_mover_at(world, index, from, &self);
+  mover.radius = kp_max(radius, KP_MIN_CHARACTER_RADIUS);
+  mover.low = mover.high = 0;
+  kp_touch touch;
+  return !kp_mover_sweep(&mover, kp_subtract(to, from), &touch);
+}

@@ -1,0 +1,110 @@
+#include "character/footing.h"
+
+#include "character/slide.h"
+
+// A ledge of exactly the profile's step is one.
+#define STEP_ALLOWANCE 1e-3F
+
+// A rest this exact is left alone, so a body that stands still keeps its very bits.
+#define SETTLED 1e-5F
+
+// A steep touch, seen from the side.
+typedef struct riser {
+  kp_vec3 point;
+  kp_vec3 inward; // Level, from the body into the obstacle.
+  float distance; // Level, from the body's axis.
+  float run;      // The level metres in which the touched surface rises by one.
+  float tread;    // The least depth of a step.
+} riser;
+
+static kp_vec3 beside(const riser *face, float inward, float height) {
+  kp_vec3 point = kp_add_scaled(face->point, face->inward, inward);
+  return (kp_vec3){point.x, height, point.z};
+}
+
+// The highest walkable ground before the riser: at its foot, under the body, or where it would end
+// if it were a short steep ramp.
+static float floor_before(kp_mover *mover, const riser *face, float floor) {
+  float top = face->point.y + STEP_ALLOWANCE;
+  float bottom = face->point.y - mover->step - 2 * STEP_ALLOWANCE;
+  const float offsets[] = {2 * STEP_ALLOWANCE, face->distance,
+                           mover->step * face->run + face->tread};
+  for (int i = 0; i < KP_COUNT_OF(offsets); i++) {
+    kp_touch ground;
+    if (kp_mover_probe(mover, beside(face, -offsets[i], top), beside(face, -offsets[i], bottom),
+                       &ground) &&
+        kp_mover_can_stand_on(mover, ground.normal)) {
+      return kp_max(floor, ground.point.y);
+    }
+  }
+  return floor;
+}
+
+// Whether the obstacle levels off or falls away below `limit`: just past the touch, or else where
+// the touched surface would reach that height.
+static bool tops_out(kp_mover *mover, const riser *face, float limit) {
+  const float offsets[] = {face->tread, (limit - face->point.y) * face->run + face->tread};
+  for (int i = 0; i < KP_COUNT_OF(offsets); i++) {
+    // The top may itself be a slope that goes on up.
+    float height = limit + face->tread * kp_min(mover->steepest, 2);
+    kp_vec3 above = beside(face, offsets[i], height);
+    kp_touch top;
+    if (kp_mover_probe(mover, beside(face, -face->distance, height), above, &top)) return false;
+    float bottom = face->point.y - face->tread;
+    if (!kp_mover_probe(mover, above, beside(face, offsets[i], bottom), &top)) return true;
+    float lean = kp_dot(top.normal, face->inward);
+    if (kp_mover_can_stand_on(mover, top.normal)) {
+      return top.point.y + face->tread * kp_min(lean, 0) / top.normal.y <= limit;
+    }
+    if (lean > 0) return top.point.y <= limit;
+  }
+  return false;
+}
+
+bool kp_mover_is_step(kp_mover *mover, const kp_touch *touch, float floor, float *limit) {
+  float level = kp_length(kp_level(touch->normal));
+  if (touch->normal.y < -0.01F || level < 1e-3F) return false;
+  if (kp_body_at(mover->world, touch->slot)->group == KP_GROUP_CAPSULES) return false;
+  riser face = {.point = touch->point,
+                .inward = kp_scale(kp_level(touch->normal), -1 / level),
+                .distance = mover->radius * level,
+                .run = kp_clamp(touch->normal.y / level, 0, 4),
+                .tread = kp_max(mover->radius / 8, 4 * STEP_ALLOWANCE)};
+  // Against a sheer face the touch is at no particular height, and the ground may slope up to it.
+  if (touch->normal.y < 0.01F) face.point.y = kp_min(face.point.y, mover->feet.y + mover->low);
+  *limit = floor_before(mover, &face, floor) + mover->step + STEP_ALLOWANCE;
+  return face.point.y <= *limit && tops_out(mover, &face, *limit);
+}
+
+// Gravity pulls along a crease with the sine of its slope.
+static bool is_wedged(const kp_mover *mover, const kp_walls *walls, kp_vec3 *normal) {
+  kp_vec3 slip = kp_walls_clip(walls, kp_negate(KP_UP));
+  kp_vec3 held = kp_unit_or(kp_add(KP_UP, slip), KP_ZERO);
+  if (!kp_mover_can_stand_on(mover, held)) return false;
+  *normal = held;
+  return true;
+}
+
+bool kp_mover_settle(kp_mover *mover, kp_descent descent, kp_touch *ground) {
+  kp_vec3 start = mover->feet;
+  kp_vec3 down = {0, -descent.reach, 0};
+  kp_walls walls = {.count = 0};
+  for (;;) {
+    kp_vec3 motion = kp_walls_clip(&walls, down);
+    if (!kp_mover_sweep(mover, motion, ground)) break;
+    bool is_walkable = kp_mover_can_stand_on(mover, ground->normal);
+    float drop = -motion.y * ground->fraction;
+    bool rises = is_walkable && walls.count == 0 && drop > -2 * KP_MOVER_TOLERANCE;
+    if (drop > SETTLED || (rises && drop < -SETTLED)) {
+      mover->feet = kp_add_scaled(mover->feet, motion, ground->fraction);
+    }
+    if (kp_length(kp_level(kp_subtract(mover->feet, start))) > descent.drift) break;
+    float limit = 0;
+    if (is_walkable || kp_mover_is_step(mover, ground, descent.floor, &limit)) return true;
+    if (!kp_walls_add(&walls, ground->normal)) break;
+    if (walls.count > 1 && is_wedged(mover, &walls, &ground->normal)) return true;
+    down = kp_scale(down, 1 - kp_max(ground->fraction, 0));
+  }
+  mover->feet = start;
+  return false;
+}

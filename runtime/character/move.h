@@ -1,0 +1,27 @@
+// One character's tick, as a function of its record and the world's bodies.
+#ifndef KP_CHARACTER_MOVE_H
+#define KP_CHARACTER_MOVE_H
+
+#include "character/characters.h"
+
+// What a move did besides changing the state.
+typedef struct kp_move_report {
+  bool landed;
+  float landing_speed;
+  float walked;
+  kp_touch bumps[KP_MAX_BUMPS]; // With points in the world's frame.
+  int bump_count;
+} kp_move_report;
+
+// These write the character's state and its capsule, and nothing else.
+void kp_move_character(kp_world *world, int index, const kp_character_input *input,
+                       kp_move_report *report);
+void kp_carry_character(kp_world *world, int index);
+
+// Finds what the character stands on, without moving it.
+void kp_ground_character(kp_world *world, int index);
+
+// The slot of a body that keeps the character from growing to `height`, or -1.
+int kp_headroom_obstacle(kp_world *world, int index, float height);
+
+#endif

@@ -1,0 +1,233 @@
+#include "character/mover.h"
+
+#include "base/elementary.h"
+#include "character/characters.h"
+
+#define MAX_NEWTON_STEPS 24
+
+// How much deeper an overlap may get in one sweep. It only has to cover rounding.
+#define CREEP 2e-6F
+
+// A convex piece lies behind every plane that has once parted it from the capsule. So the last
+// such plane is kept, and most tests end there: the gap is at least normal . feet - offset.
+typedef struct kp_obstacle {
+  kp_bounds bounds;
+  kp_vec3 normal;
+  float offset;
+} kp_obstacle;
+
+kp_mover kp_mover_make(kp_world *world, const kp_profile *profile, float height, kp_vec3 origin,
+                       int layer, const kp_character *self) {
+  // Ground at exactly the profile's slope is walkable, and a sheer wall never is.
+  float least_up = kp_max(kp_cosf(profile->slope) - 1e-4F, 0.02F);
+  uint32_t layers = world->collision->collides[layer];
+  uint32_t kinds = KP_STATIC_BODIES | KP_KINEMATIC_BODIES | KP_DYNAMIC_BODIES;
+  kinds |= KP_CHARACTER_CAPSULES | (layers >> KP_LAYER_RAGDOLL & 1 ? KP_RAGDOLL_BONES : 0);
+  return (kp_mover){
+      .world = world,
+      .near = &world->characters->surroundings,
+      .filter = {.layers = layers,
+                 .kinds = kinds,
+                 .triggers = KP_TRIGGERS_IGNORE,
+                 .ignored_characters = self,
+                 .ignored_character_count = self && self->id},
+      .unseen = -1,
+      .gathered = KP_EMPTY_BOUNDS,
+      .origin = origin,
+      .radius = profile->radius + profile->margin / 2,
+      .skin = profile->margin / 2,
+      .low = profile->radius,
+      .high = kp_max(height - profile->radius, profile->radius),
+      .step = profile->step,
+      .least_up = least_up,
+      .steepest = sqrtf(1 - least_up * least_up) / least_up,
+  };
+}
+
+void kp_surroundings_free(kp_surroundings *near) {
+  arrfree(near->pieces);
+  arrfree(near->obstacles);
+}
+
+static kp_bounds swept_bounds(const kp_mover *mover, kp_vec3 motion) {
+  kp_vec3 end = kp_add(mover->feet, motion);
+  kp_bounds bounds = {kp_lowest(mover->feet, end), kp_highest(mover->feet, end)};
+  bounds.lower.y += mover->low;
+  bounds.upper.y += mover->high;
+  return kp_bounds_grown(bounds, mover->radius);
+}
+
+// A triangle starts with its own plane, which settles the whole of a flat floor or wall.
+static kp_obstacle make_obstacle(const kp_mover *mover, const kp_convex *convex) {
+  if (convex->core != KP_CORE_TRIANGLE) {
+    return (kp_obstacle){.bounds = kp_convex_bounds(convex), .offset = FLT_MAX};
+  }
+  const kp_vec3 *corners = convex->points;
+  kp_bounds bounds = {kp_lowest(corners[0], corners[1]), kp_highest(corners[0], corners[1])};
+  kp_vec3 normal =
+      kp_cross(kp_subtract(corners[1], corners[0]), kp_subtract(corners[2], corners[0]));
+  normal = kp_unit_or(normal, KP_UP);
+  kp_vec3 center = kp_add_scaled(mover->feet, KP_UP, (mover->low + mover->high) / 2);
+  if (kp_dot(normal, kp_subtract(center, corners[0])) < 0) normal = kp_negate(normal);
+  // The farthest corner keeps the plane safe where a sliver's normal is inexact.
+  float top = kp_max(kp_dot(normal, corners[0]), kp_dot(normal, corners[1]));
+  top = kp_max(top, kp_dot(normal, corners[2]));
+  float cap = normal.y > 0 ? mover->low : mover->high;
+  return (kp_obstacle){kp_bounds_with_point(bounds, corners[2]), normal,
+                       top + mover->radius - normal.y * cap};
+}
+
+static void gather(kp_mover *mover, kp_bounds bounds) {
+  kp_surroundings *near = mover->near;
+  mover->gathered = bounds;
+  kp_array_clear(near->pieces);
+  if (mover->filter.layers) {
+    kp_pieces_within(mover->world, mover->origin, bounds, &mover->filter, &near->pieces);
+  }
+  int count = kp_array_count(near->pieces);
+  arrsetlen(near->obstacles, (size_t)count);
+  for (int i = 0; i < count; i++) {
+    near->obstacles[i] = make_obstacle(mover, &near->pieces[i].piece.convex);
+    if (near->pieces[i].slot == mover->unseen) near->obstacles[i].bounds = KP_EMPTY_BOUNDS;
+  }
+}
+
+void kp_mover_expect(kp_mover *mover, kp_vec3 motion) {
+  float length = kp_length(motion);
+  float rise = length * kp_min(mover->steepest, 4);
+  kp_bounds bounds = kp_bounds_grown(swept_bounds(mover, motion), length / 2 + mover->radius / 6);
+  bounds.lower.y -= mover->step + 2 * rise;
+  bounds.upper.y += rise;
+  gather(mover, bounds);
+}
+
+// Returns the number of obstacles.
+static int cover(kp_mover *mover, kp_bounds bounds) {
+  if (!kp_bounds_contain(mover->gathered, bounds)) {
+    kp_bounds body = swept_bounds(mover, (kp_vec3){0, -mover->step, 0});
+    gather(mover, kp_bounds_grown(kp_bounds_union(bounds, body), mover->radius / 2));
+  }
+  return kp_array_count(mover->near->pieces);
+}
+
+void kp_mover_recenter(kp_mover *mover) {
+  kp_vec3 origin = kp_add(mover->origin, mover->feet);
+  mover->feet = kp_subtract(mover->feet, kp_subtract(origin, mover->origin));
+  mover->origin = origin;
+  mover->gathered = KP_EMPTY_BOUNDS;
+}
+
+static kp_touch measure(const kp_mover *mover, int index, kp_vec3 feet) {
+  const kp_body_piece *piece = &mover->near->pieces[index];
+  kp_convex capsule =
+      kp_convex_capsule((kp_vec3){feet.x, feet.y + mover->low, feet.z},
+                        (kp_vec3){feet.x, feet.y + mover->high, feet.z}, mover->radius);
+  kp_separation apart = kp_convex_separation(&capsule, &piece->piece.convex);
+  kp_obstacle *obstacle = &mover->near->obstacles[index];
+  obstacle->normal = apart.normal;
+  obstacle->offset = kp_dot(apart.normal, feet) - apart.distance;
+  return (kp_touch){
+      .normal = apart.normal, .point = apart.point, .gap = apart.distance, .slot = piece->slot};
+}
+
+// The gap is a convex function of the way gone, so Newton's method never steps past a hit. It aims
+// below the tolerance, which tells a hit from a graze, and then goes back to a gap of 0.
+static bool meet(const kp_mover *mover, int index, kp_vec3 motion, float before, kp_touch *touch) {
+  kp_touch now = measure(mover, index, mover->feet);
+  float allowed = kp_min(-KP_MOVER_TOLERANCE, now.gap - CREEP);
+  float gone = 0;
+  for (int i = 0;; i++) {
+    float approach = -kp_dot(now.normal, motion);
+    if (approach <= 0 || now.gap - approach * (1 - gone) >= allowed) return false;
+    now.fraction = gone + now.gap / approach;
+    if (now.fraction >= before) return false;
+    if (now.gap <= allowed || i == MAX_NEWTON_STEPS) break;
+    gone = kp_min(gone + (now.gap - allowed + KP_MOVER_TOLERANCE) / approach, 1);
+    now = measure(mover, index, kp_add_scaled(mover->feet, motion, gone));
+  }
+  *touch = now;
+  return true;
+}
+
+bool kp_mover_sweep(kp_mover *mover, kp_vec3 motion, kp_touch *touch) {
+  kp_bounds bounds = swept_bounds(mover, motion);
+  int count = cover(mover, bounds);
+  float first = 1;
+  for (int i = 0; i < count; i++) {
+    const kp_obstacle *obstacle = &mover->near->obstacles[i];
+    float gap = kp_dot(obstacle->normal, mover->feet) - obstacle->offset;
+    float approach = -kp_dot(obstacle->normal, motion);
+    if (kp_min(gap, gap - approach) >= -KP_MOVER_TOLERANCE) continue;
+    if (approach > 0 && gap - approach * first >= -CREEP) continue;
+    if (!kp_bounds_overlap(bounds, obstacle->bounds)) continue;
+    if (meet(mover, i, motion, first, touch)) first = touch->fraction;
+  }
+  return first < 1;
+}
+
+bool kp_mover_advance(kp_mover *mover, kp_vec3 motion, kp_touch *touch) {
+  bool blocked = kp_mover_sweep(mover, motion, touch);
+  if (blocked) touch->fraction = kp_max(touch->fraction, 0);
+  mover->feet = kp_add_scaled(mover->feet, motion, blocked ? touch->fraction : 1);
+  return blocked;
+}
+
+// The solver rests a prop on the body itself, inside the margin. Backing away from that would let
+// any leaning plank shove the character along.
+static bool only_leans(const kp_mover *mover, const kp_touch *touch) {
+  return !mover->minds_props && kp_body_at(mover->world, touch->slot)->motion == KP_DYNAMIC &&
+         touch->gap > -mover->skin - mover->low / 4 && !kp_mover_can_stand_on(mover, touch->normal);
+}
+
+bool kp_mover_overlap(kp_mover *mover, float depth, kp_touch *touch) {
+  kp_bounds bounds = swept_bounds(mover, KP_ZERO);
+  int count = cover(mover, bounds);
+  float least = -depth;
+  for (int i = 0; i < count; i++) {
+    const kp_obstacle *obstacle = &mover->near->obstacles[i];
+    if (kp_dot(obstacle->normal, mover->feet) - obstacle->offset >= least) continue;
+    if (!kp_bounds_overlap(bounds, obstacle->bounds)) continue;
+    kp_touch found = measure(mover, i, mover->feet);
+    if (found.gap >= least || only_leans(mover, &found)) continue;
+    least = found.gap;
+    *touch = found;
+  }
+  return least < -depth;
+}
+
+bool kp_mover_probe(kp_mover *mover, kp_vec3 from, kp_vec3 to, kp_touch *touch) {
+  kp_bounds bounds = {kp_lowest(from, to), kp_highest(from, to)};
+  int count = cover(mover, bounds);
+  kp_convex point = kp_convex_capsule(from, from, 0);
+  kp_path path = {kp_unit_or(kp_subtract(to, from), KP_UP), kp_distance(from, to)};
+  float limit = path.length;
+  bool found = false;
+  for (int i = 0; i < count; i++) {
+    if (!kp_bounds_overlap(bounds, mover->near->obstacles[i].bounds)) continue;
+    const kp_body_piece *piece = &mover->near->pieces[i];
+    kp_impact impact;
+    if (!kp_convex_cast(&point, path, limit, &piece->piece.convex, &impact)) continue;
+    limit = impact.distance;
+    found = true;
+    *touch = (kp_touch){.normal = impact.depth > 0 ? KP_ZERO : impact.normal,
+                        .point = kp_add_scaled(from, path.direction, limit),
+                        .slot = piece->slot};
+    if (impact.depth > 0) break;
+  }
+  return found;
+}
+
+bool kp_mover_is_walled_off(kp_mover *mover, kp_vec3 offset) {
+  int count = cover(mover, swept_bounds(mover, offset));
+  kp_vec3 center = kp_add_scaled(mover->feet, KP_UP, (mover->low + mover->high) / 2);
+  kp_convex core = kp_convex_capsule(center, center, mover->radius / 4);
+  kp_path path = {kp_unit_or(offset, KP_UP), kp_length(offset)};
+  for (int i = 0; i < count; i++) {
+    kp_impact impact;
+    if (kp_convex_cast(&core, path, path.length, &mover->near->pieces[i].piece.convex, &impact) &&
+        measure(mover, i, mover->feet).gap > -mover->radius / 2) {
+      return true;
+    }
+  }
+  return false;
+}

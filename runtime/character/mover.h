@@ -1,0 +1,89 @@
+// A capsule in the middle of a move, and what it can sense of the bodies round it.
+//
+// The mover gathers the convex pieces nearby once, relative to an origin near its feet, and runs
+// all the sweeps of a move against that short list. Its capsule is fatter than the body by half
+// the margin, so a gap of 0 is its resting distance.
+#ifndef KP_CHARACTER_MOVER_H
+#define KP_CHARACTER_MOVER_H
+
+#include "collision/nearby.h"
+#include "kipup/base/profile.h"
+
+// How far a sweep may sink into a surface unnoticed. It is what lets the capsule glide over seams.
+#define KP_MOVER_TOLERANCE 1e-4F
+
+#define KP_MAX_BUMPS 8
+
+// Working memory, kept from move to move.
+typedef struct kp_surroundings {
+  kp_body_piece *pieces;
+  struct kp_obstacle *obstacles; // One for each piece.
+} kp_surroundings;
+
+typedef struct kp_touch {
+  kp_vec3 normal; // Out of the obstacle.
+  kp_vec3 point;
+  float gap;      // Negative for an overlap.
+  float fraction; // Of a sweep's motion, to where the gap closes. Negative if it was closed before.
+  int slot;       // Of the body.
+} kp_touch;
+
+typedef struct kp_mover {
+  kp_world *world;
+  kp_surroundings *near;
+  kp_filter filter;
+  int unseen;       // The slot of one more body to leave out, or -1.
+  bool minds_props; // Whether a prop that only leans on the body overlaps it.
+  kp_bounds gathered;
+
+  kp_vec3 origin;
+  kp_vec3 feet;
+
+  float radius;    // With half the margin.
+  float skin;      // Half the margin.
+  float low, high; // Of the centres of the caps, above the feet.
+  float step;
+  float least_up;               // The y of the steepest walkable normal.
+  float steepest;               // The rise of that slope in a level metre.
+  kp_touch bumps[KP_MAX_BUMPS]; // The first things that stopped or turned it.
+  int bump_count;
+} kp_mover;
+
+// A mover with its feet at `origin`. It meets what collides with `layer`, but for `*self`, which
+// must outlive it.
+kp_mover kp_mover_make(kp_world *world, const kp_profile *profile, float height, kp_vec3 origin,
+                       int layer, const kp_character *self);
+
+void kp_surroundings_free(kp_surroundings *near);
+
+// Gathers for a motion and the steps that may go with it. Only a saving: every query below
+// gathers anew when it reaches past what is known.
+void kp_mover_expect(kp_mover *mover, kp_vec3 motion);
+
+// Moves the origin to the feet, as nearly as rounding allows.
+void kp_mover_recenter(kp_mover *mover);
+
+// The first thing that the motion runs into. An overlap counts only if the motion deepens it.
+bool kp_mover_sweep(kp_mover *mover, kp_vec3 motion, kp_touch *touch);
+
+// Sweeps, and goes as far as it can. The fraction is not negative.
+bool kp_mover_advance(kp_mover *mover, kp_vec3 motion, kp_touch *touch);
+
+// The deepest overlap of more than `depth`.
+bool kp_mover_overlap(kp_mover *mover, float depth, kp_touch *touch);
+
+// A ray. One that starts inside something gives a zero normal.
+bool kp_mover_probe(kp_mover *mover, kp_vec3 from, kp_vec3 to, kp_touch *touch);
+
+// Whether anything but what the body is deep in lies between it and the place at `offset`.
+bool kp_mover_is_walled_off(kp_mover *mover, kp_vec3 offset);
+
+static inline bool kp_mover_can_stand_on(const kp_mover *mover, kp_vec3 normal) {
+  return normal.y >= mover->least_up;
+}
+
+static inline void kp_mover_note_bump(kp_mover *mover, const kp_touch *touch) {
+  if (mover->bump_count < KP_MAX_BUMPS) mover->bumps[mover->bump_count++] = *touch;
+}
+
+#endif
