@@ -1,3 +1,7 @@
-#include "binding.h"
+#include "scripting/parts.h"
 
-void kp_lua_open_scripting(lua_State *L) { (void)L; }
+void kp_lua_open_scripting(lua_State *L) {
+  kp_lua_open_guarded(L);
+  kp_lua_open_files(L);
+  kp_lua_open_digest(L);
+}

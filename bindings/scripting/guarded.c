@@ -1,0 +1,130 @@
+// The ways into script code. Each tells the watchdog what runs, and reports a failure as a kind
+// ("error", "time" or "memory"), a message and a traceback.
+#include "scripting/parts.h"
+#include "scripting/watchdog.h"
+
+// Loading a file or starting a game may take this many time limits.
+#define PATIENCE 20
+
+static kp_watchdog *watchdog_of(lua_State *L) { return lua_touserdata(L, lua_upvalueindex(1)); }
+
+static const char *kind_of_failure(lua_State *L, int status, bool overdue) {
+  if (overdue) return "time";
+  if (status != LUA_ERRMEM) return "error";
+  kp_watchdog_make_room(watchdog_of(L), L);
+  return "memory";
+}
+
+static int reset_thread(lua_State *L, lua_State *thread) {
+#if LUA_VERSION_RELEASE_NUM >= 50406
+  return lua_closethread(thread, L);
+#else
+  (void)L;
+  return lua_resetthread(thread);
+#endif
+}
+
+static int push_failure_of_thread(lua_State *L, lua_State *thread, int status, bool overdue) {
+  lua_pushstring(L, kind_of_failure(L, status, overdue));
+  if (status == LUA_OK || status == LUA_YIELD) {
+    lua_pushnil(L);
+  } else {
+    lua_pushvalue(thread, -1); // Closing the thread later needs the error where it is.
+    lua_xmove(thread, L, 1);
+  }
+  luaL_traceback(L, thread, NULL, 0);
+  return 3;
+}
+
+// resume(thread) gives nothing after a bare yield, which is the path that has to be fast. Otherwise
+// it gives "yielded", "returned", or a failure. For false in place of a thread it gives "gone".
+static int resume(lua_State *L) {
+  lua_State *thread = lua_tothread(L, 1);
+  if (!thread) {
+    lua_pushliteral(L, "gone");
+    return 1;
+  }
+  kp_watchdog *watchdog = watchdog_of(L);
+  int count = 0;
+  lua_State *outer = kp_watchdog_enter(watchdog, thread, KP_WATCHDOG_PERIODS);
+  int status = lua_resume(thread, L, 0, &count);
+  bool overdue = kp_watchdog_leave(watchdog, thread, outer);
+  if (overdue || (status != LUA_OK && status != LUA_YIELD)) {
+    return push_failure_of_thread(L, thread, status, overdue);
+  }
+  if (status == LUA_YIELD && count == 0) return 0;
+  lua_pop(thread, count);
+  lua_pushstring(L, status == LUA_YIELD ? "yielded" : "returned");
+  return 1;
+}
+
+// close(thread) runs the <close> variables of a thread that is suspended or dead. It gives a
+// failure if one of them fails.
+static int close_thread(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TTHREAD);
+  lua_State *thread = lua_tothread(L, 1);
+  kp_watchdog *watchdog = watchdog_of(L);
+  lua_State *outer = kp_watchdog_enter(watchdog, thread, KP_WATCHDOG_PERIODS);
+  int status = reset_thread(L, thread);
+  bool overdue = kp_watchdog_leave(watchdog, thread, outer);
+  return status == LUA_OK ? 0 : push_failure_of_thread(L, thread, status, overdue);
+}
+
+static int keep_traceback(lua_State *L) {
+  luaL_traceback(L, L, NULL, 1);
+  lua_setiuservalue(L, lua_upvalueindex(1), 1);
+  return 1;
+}
+
+static int call_for(lua_State *L, int periods) {
+  kp_watchdog *watchdog = watchdog_of(L);
+  lua_pushvalue(L, lua_upvalueindex(2));
+  lua_insert(L, 1);
+  lua_State *outer = kp_watchdog_enter(watchdog, L, periods);
+  int status = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 1);
+  bool overdue = kp_watchdog_leave(watchdog, L, outer);
+  luaL_checkstack(L, 3, NULL);
+  if (status == LUA_OK) {
+    lua_pushboolean(L, false);
+    lua_replace(L, 1);
+    return lua_gettop(L);
+  }
+  lua_pushstring(L, kind_of_failure(L, status, overdue));
+  lua_insert(L, -2);
+  if (status != LUA_ERRRUN) return 2; // Lua calls no message handler when memory runs out.
+  lua_getiuservalue(L, lua_upvalueindex(1), 1);
+  return 3;
+}
+
+// call(function, ...) gives false and the results, or a failure. The function cannot yield.
+static int call(lua_State *L) { return call_for(L, KP_WATCHDOG_PERIODS); }
+
+static int call_patiently(lua_State *L) { return call_for(L, KP_WATCHDOG_PERIODS * PATIENCE); }
+
+// follow(coroutine.resume, thread, ...) calls through, while the watchdog follows the script into
+// a coroutine of its own.
+static int follow(lua_State *L) {
+  kp_watchdog *watchdog = watchdog_of(L);
+  luaL_checktype(L, 2, LUA_TTHREAD);
+  lua_State *thread = lua_tothread(L, 2);
+  lua_State *outer = watchdog->running;
+  if (outer) watchdog->running = thread;
+  int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+  if (outer) kp_watchdog_leave(watchdog, thread, outer);
+  return status == LUA_OK ? lua_gettop(L) : lua_error(L);
+}
+
+void kp_lua_open_guarded(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"resume", resume}, {"close", close_thread},
+      {"call", call},     {"call_patiently", call_patiently},
+      {"follow", follow}, {"set_limits", kp_watchdog_set_limits},
+      {NULL, NULL},
+  };
+  kp_lua_push_core(L, NULL);
+  kp_watchdog_push(L);
+  lua_pushvalue(L, -1);
+  lua_pushcclosure(L, keep_traceback, 1);
+  luaL_setfuncs(L, functions, 2);
+  lua_pop(L, 1);
+}

@@ -1,0 +1,69 @@
+// The limits on scripts. One watchdog serves a Lua state, and knows which coroutine is running
+// script code, so its timer can put a hook there. Until the timer does, scripts run with no hook.
+#ifndef KP_BINDINGS_SCRIPTING_WATCHDOG_H
+#define KP_BINDINGS_SCRIPTING_WATCHDOG_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+#include <lua.h>
+
+#include "base/platform/timer.h"
+
+// A time limit is this many periods of the timer.
+#define KP_WATCHDOG_PERIODS 4
+
+typedef struct kp_watchdog {
+  lua_State *volatile running;   // NULL outside scripts.
+  volatile sig_atomic_t noticed; // Whether the timer has fired since scripts were last entered.
+  int periods_left;              // At 0 the running script is overdue.
+  int grace;                     // Instructions that library code has run while overdue.
+  kp_timer *timer;
+  double time_limit;
+
+  lua_Hook displaced_hook; // A debugger's, which gets its place back.
+  int displaced_mask;
+  int displaced_count;
+
+  lua_Alloc allocate; // The state's own allocator, while ours stands in front of it.
+  void *allocator;
+  size_t used;
+  size_t memory_limit;
+  size_t ceiling; // The limit, or a little more while a stopped script still holds its memory.
+} kp_watchdog;
+
+// Pushes this Lua state's watchdog, making it on first use.
+kp_watchdog *kp_watchdog_push(lua_State *L);
+
+void kp_watchdog_hook(kp_watchdog *watchdog, lua_State *thread);
+void kp_watchdog_unhook(const kp_watchdog *watchdog, lua_State *thread);
+
+// Lets the other scripts go on after one was stopped for its memory.
+void kp_watchdog_make_room(kp_watchdog *watchdog, lua_State *L);
+
+// Marks `thread` as running a script, and gives the thread to pass to kp_watchdog_leave.
+// A nested script spends the time of the outermost.
+static inline lua_State *kp_watchdog_enter(kp_watchdog *watchdog, lua_State *thread, int periods) {
+  lua_State *outer = watchdog->running;
+  if (!outer) {
+    watchdog->noticed = 0;
+    watchdog->periods_left = periods;
+    watchdog->grace = 0;
+  }
+  watchdog->running = thread;
+  return outer;
+}
+
+// Tells whether the script ran out of time, in which case the outer one is stopped next.
+static inline bool kp_watchdog_leave(kp_watchdog *watchdog, lua_State *thread, lua_State *outer) {
+  watchdog->running = outer;
+  if (watchdog->periods_left > 0) return false;
+  kp_watchdog_unhook(watchdog, thread);
+  if (outer) kp_watchdog_hook(watchdog, outer);
+  return true;
+}
+
+// Lua: set_limits(seconds, bytes), where 0 means none. Takes the watchdog as its upvalue.
+int kp_watchdog_set_limits(lua_State *L);
+
+#endif

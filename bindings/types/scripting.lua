@@ -1,0 +1,72 @@
+---@meta
+
+---@alias kipup.FailureKind "error"|"time"|"memory"
+
+---@class kipup.core
+local core = {}
+
+---Resumes a script under the limits. Gives nothing after a bare yield.
+---@param thread thread|false
+---@return "yielded"|"returned"|"gone"|kipup.FailureKind? outcome, any thrown, string? traceback
+function core.resume(thread) end
+
+---Runs the <close> variables of a suspended or dead coroutine, under the limits.
+---@param thread thread
+---@return kipup.FailureKind? kind, any thrown, string? traceback
+function core.close(thread) end
+
+---Calls a function that cannot wait, under the limits.
+---@param script function
+---@param ... any
+---@return kipup.FailureKind|false kind, any ... Its results, or what it threw and a traceback.
+function core.call(script, ...) end
+
+---The same, with twenty times the time limit.
+---@param script function
+---@param ... any
+---@return kipup.FailureKind|false kind, any ...
+function core.call_patiently(script, ...) end
+
+---Calls `resume(thread, ...)`, while the limits follow the script into that coroutine.
+---@param resume function
+---@param thread thread
+---@param ... any
+---@return any ...
+function core.follow(resume, thread, ...) end
+
+---@param seconds number 0 for no limit.
+---@param bytes integer 0 for no limit.
+---@return true? ok, string? code, string? detail
+function core.set_limits(seconds, bytes) end
+
+---A hash of Lua data that does not depend on the order of its tables.
+---@param ... any
+---@return integer
+function core.digest(...) end
+
+---The stamp changes whenever the content may have, and is 0 for a file that was just written.
+---@param path string
+---@return "file"|"folder"|"other"? kind, integer|string size_or_code, integer|string stamp_or_detail
+function core.file_status(path) end
+
+---Writes a file so that a crash leaves either its old content or its new.
+---@param path string
+---@param content string
+---@return true? ok, string? code, string? detail
+function core.replace_file(path, content) end
+
+---@param path string
+---@return true? ok, string? code, string? detail
+function core.make_folder(path) end
+
+---@return string
+function core.current_folder() end
+
+---Seconds from an arbitrary start. Never for the simulation.
+---@return number
+function core.wall_clock() end
+
+---@class kipup.Character
+---@field [string] any
+
+---@class kipup.Profile

@@ -1,0 +1,77 @@
+-- What an ability needs beyond an actor's public methods. An ability is a method that runs inside
+-- the actor's state, and waits a tick with `self:wait()`:
+--
+--   local Actor = require "kipup.actor"
+--   function Actor:dash(velocity, seconds)
+--     ability.finish_on_reload(self)
+--     for _ = 1, self.world:ticks_in(seconds) do
+--       self.character:move(velocity)
+--       self:wait()
+--     end
+--   end
+local check = require "kipup.check"
+local games = require "kipup.game"
+local machine = require "kipup.actors.machine"
+local properties = require "kipup.actors.properties"
+local records = require "kipup.actors.records"
+local roster = require "kipup.actors.roster"
+
+local ability = {}
+
+ability.is_actor = records.is_actor
+
+---Makes this run of the actor's state end on its own code, should a reload come before it ends.
+---@param actor kipup.Actor
+function ability.finish_on_reload(actor)
+  local record = records.of(actor, "finish_on_reload")
+  record.finishing, record.marked = true, true
+end
+
+---A new table that lasts for this run of the state. When a save or a reload restarts the run, its
+---calls get the same tables back in the same order, so it can skip what it has already done.
+---@param actor kipup.Actor
+---@param name string
+---@return table
+function ability.kept(actor, name) return machine.kept(records.of(actor, "kept"), name) end
+
+---The actor's one table of this name, for as long as it lives. Saves keep it.
+---@param actor kipup.Actor
+---@param name string
+---@return table
+function ability.private(actor, name)
+  local private = records.of(actor, "private").ability_data
+  private[name] = private[name] or {}
+  return private[name]
+end
+
+---Gives every actor a computed, read-only field.
+---@param name string
+---@param get fun(actor: kipup.Actor): any
+function ability.property(name, get)
+  properties.getters[name] = function(record) return get(record.actor) end
+end
+
+---The living actors with a tag, or all of them, oldest first. It is the world's own list, so it
+---costs nothing, and it is not to be changed or kept across a wait.
+---@param world kipup.World
+---@param tag? string
+---@return kipup.Actor[]
+function ability.actors(world, tag) return roster.list(games.of(world), tag) end
+
+local Cleanup = { __close = function(cleanup) cleanup.action() end }
+
+---For `local _ <close> = ability.defer(action)`, which runs however the block or the state ends.
+---@param action function
+---@return table
+function ability.defer(action) return setmetatable({ action = action }, Cleanup) end
+
+---The actor's character, or an error that says why it has none.
+---@param actor kipup.Actor
+---@param where string The ability, as "Actor:turn_to".
+---@return kipup.Character
+function ability.character(actor, where)
+  records.of_living(actor, where)
+  return actor.character or check.fail(where, "%s has no character: give its behaviour a profile", tostring(actor))
+end
+
+return ability

@@ -1,0 +1,101 @@
+-- The methods of every actor. A module in abilities/ adds more; see ability.lua.
+local check = require "kipup.check"
+local events = require "kipup.actors.events"
+local games = require "kipup.game"
+local lifecycle = require "kipup.actors.lifecycle"
+local machine = require "kipup.actors.machine"
+local records = require "kipup.actors.records"
+local roster = require "kipup.actors.roster"
+local signals = require "kipup.tasks.signal"
+local waiting = require "kipup.tasks.waiting"
+
+---A behaviour at work in a world.
+---@class kipup.Actor: kipup.Waiter
+---@field id integer Counts spawns from 1, and is never used again.
+---@field world kipup.World
+---@field behaviour string The name of its behaviour.
+---@field memory table What the game owns: reloads and saves keep it.
+---@field tuning table What the file owns. Read-only.
+---@field character kipup.Character Nil unless the behaviour has a profile.
+---@field state string
+---@field state_time number Seconds since the state was entered.
+---@field start string The behaviour's first state.
+---@field history kipup.Transition[] The last 32 transitions, oldest first.
+---@field tags string[] In alphabetical order.
+---@field position kipup.vec3 Its character's, or its own if it has none. Writable.
+---@field space any Where it finds paths, in place of the world's. Writable.
+---@field invulnerable boolean See `protect`.
+---@field alive boolean False once it is despawned.
+---@field failure? kipup.Failure Why it is stopped, until a reload revives it.
+local Actor = require("kipup.actors.properties").methods
+
+---Queues an event for the next tick's handlers. A despawned actor ignores it.
+---@param event string
+---@param ... any
+function Actor:send(event, ...)
+  local record = records.of(self, "Actor:send")
+  check.string("Actor:send", "event", event)
+  if record.alive then events.send(record.game, event, self, ...) end
+end
+
+---Removes the actor and its character. From its own state, the rest runs up to the next wait.
+function Actor:despawn() lifecycle.despawn(records.of(self, "Actor:despawn")) end
+
+---Ends the current state and enters another, as a handler's return would.
+---@param state string
+---@param ... any
+function Actor:switch(state, ...)
+  local record = records.of_living(self, "Actor:switch")
+  local objection = machine.objection(record, state, ...)
+  if record.hook_scope then objection = "a hook cannot change the state: send an event" end
+  if objection then check.fail("Actor:switch", "%s", objection) end
+  machine.when_idle(record, machine.switch, "Actor:switch", "switch", state, ...)
+end
+
+---Formats a line for the world's observers, or prints it if there are none.
+---@param format string
+---@param ... any
+function Actor:log(format, ...)
+  local game = records.of(self, "Actor:log").game
+  local text = select("#", ...) > 0 and check.string("Actor:log", "format", format):format(...) or tostring(format)
+  if not game.observers.log then print(("%s: %s"):format(self, text)) end
+  games.notify(game, "log", self, text)
+end
+
+---Makes `invulnerable` true for this long from now. 0 ends it.
+---@param seconds number
+function Actor:protect(seconds)
+  local record = records.of(self, "Actor:protect")
+  local ticks = seconds == 0 and 0 or signals.ticks_of(record.game, "Actor:protect", "seconds", seconds)
+  record.immune_until = record.game.tick + ticks
+end
+
+---True the first time that this run of the state gets here, and false if the run was restarted by
+---a reload or a save and had got here before.
+---@param name string
+---@return boolean
+function Actor:once(name)
+  local kept = machine.kept(records.of(self, "Actor:once"), "once " .. check.string("Actor:once", "name", name))
+  local is_first = not kept.done
+  kept.done = true
+  return is_first
+end
+
+---@param tag string
+---@return boolean
+function Actor:has_tag(tag) return records.of(self, "Actor:has_tag").tags[tag] == true end
+
+---@param tag string
+function Actor:add_tag(tag)
+  roster.add_tag(records.of_living(self, "Actor:add_tag"), check.string("Actor:add_tag", "tag", tag))
+end
+
+---@param tag string
+function Actor:remove_tag(tag) roster.remove_tag(records.of_living(self, "Actor:remove_tag"), tag) end
+
+waiting.add_to(Actor, "Actor", function(actor, caller)
+  local record = records.of_living(actor, caller)
+  return record.game, record
+end)
+
+return Actor

@@ -1,0 +1,339 @@
+-- An actor's state machine. The record is the truth; the coroutine that runs the state can be
+-- thrown away and made again at any time.
+local classes = require "kipup.actors.classes"
+local core = require "kipup.core"
+local failures = require "kipup.failures"
+local games = require "kipup.game"
+local roster = require "kipup.actors.roster"
+local scheduler = require "kipup.tasks.scheduler"
+local tasks = require "kipup.tasks.task"
+local values = require "kipup.values"
+
+local yield, pack, unpack, call = coroutine.yield, table.pack, table.unpack, core.call
+
+local machine = {}
+
+machine.HISTORY_LENGTH = 32
+machine.NO_ARGUMENTS = pack()
+
+local OF_THE_RUN = { run = true }
+local OF_THE_STATE = { run = true, state = true }
+
+---What the library knows of an actor. A "run" is one call of the state's function.
+---@class kipup.Record
+---@field actor kipup.Actor
+---@field game kipup.Game
+---@field class kipup.Class
+---@field state kipup.State
+---@field arguments table
+---@field entered integer The tick.
+---@field inside boolean Whether the state has been entered and not yet left.
+---@field begun boolean Whether the state's function has been reached.
+---@field alive boolean
+---@field halted boolean Despawned, or stopped by `failure`.
+---@field failure? kipup.Failure
+---@field marked boolean Whether this run has set any of the next four.
+---@field finishing? boolean This run ends on its own code.
+---@field stale? boolean New code waits for this run to end.
+---@field kept? table<string, table[]> Tables of this run that a save keeps.
+---@field kept_counts? table<string, integer> How many of them this run has asked for.
+---@field main kipup.Task Runs the state.
+---@field watcher? kipup.Task Asks the state's interrupts.
+---@field asked? integer The tick at which they were last asked.
+---@field tasks table<kipup.Task, true>
+---@field hook_scope? string What tasks end with, while a hook runs.
+---@field left table<string, integer> The tick at which each state last gave way.
+---@field history any[] A ring of name, tick and cause.
+---@field transitions integer
+---@field tags table<string, true>
+---@field ability_data table<string, table>
+---@field signals? table<string, kipup.Signal> For tasks that wait for an event.
+---@field timers? table<kipup.Timer, true>
+---@field immune_until integer
+---@field origin string
+---@field position? kipup.vec3 Of an actor with no character.
+---@field space? any
+
+---Runs `action(record, ...)` now, or when the actor's own running task gives way.
+---@param record kipup.Record
+---@param action function
+---@param ... any
+function machine.when_idle(record, action, ...)
+  local current = scheduler.current()
+  if current and current.record == record then
+    local arguments = pack(...)
+    scheduler.after_current(function() action(record, unpack(arguments, 1, arguments.n)) end)
+  else
+    action(record, ...)
+  end
+end
+
+local function discard(record, task)
+  local kind, thrown, traceback = scheduler.discard(task)
+  if kind then machine.fail(record, failures.describe(record.game, kind, thrown, traceback)) end
+end
+
+---Ends every coroutine of the actor.
+---@param record kipup.Record
+function machine.stop_tasks(record)
+  tasks.cancel_all(record.tasks)
+  discard(record, record.main)
+  if record.watcher then discard(record, record.watcher) end
+end
+
+---Stops the actor until a reload revives it.
+---@param record kipup.Record
+---@param failure kipup.Failure
+function machine.fail(record, failure)
+  if record.failure then return end
+  failure.actor, failure.state = record.actor, record.state.name
+  failure.origin = failure.origin or record.origin
+  record.halted, record.failure = true, failure
+  machine.when_idle(record, machine.stop_tasks)
+  failures.report(record.game, failure)
+end
+
+---@param record kipup.Record
+---@param scope string What the tasks that the hook starts end with.
+---@param hook? function
+---@param ... any
+function machine.run_hook(record, scope, hook, ...)
+  if not hook then return end
+  local outer = record.hook_scope
+  record.hook_scope = scope
+  local kind, thrown, traceback = call(hook, record.actor, ...)
+  record.hook_scope = outer
+  if kind then machine.fail(record, failures.describe(record.game, kind, thrown, traceback)) end
+end
+
+---See ability.kept.
+---@param record kipup.Record
+---@param name string
+---@return table
+function machine.kept(record, name)
+  local kept, counts = record.kept or {}, record.kept_counts or {}
+  record.kept, record.kept_counts, record.marked = kept, counts, true
+  local tables, count = kept[name] or {}, (counts[name] or 0) + 1
+  kept[name], counts[name], tables[count] = tables, count, tables[count] or {}
+  return tables[count]
+end
+
+local function forget_run(record)
+  record.marked, record.finishing, record.kept, record.kept_counts = false, nil, nil, nil
+end
+
+---Moves the actor to the world's current class of its name. Its coroutine must not be in a state.
+---@param record kipup.Record
+function machine.adopt_class(record)
+  local old, new = record.class, record.game.classes[record.class.name]
+  record.class, record.stale, record.actor.tuning = new, nil, new.tuning
+  record.state = classes.state(new, record.state.name) or classes.start_state(new)
+  if new == old then return end
+  values.add_new_defaults(record.actor.memory, old.memory, new.memory)
+  roster.replace_tags(record, old.tags, new.tags)
+  machine.run_hook(record, "actor", new.options.on_reload)
+end
+
+---Leaves the state: its tasks, its <close> variables, then its exit hook.
+---@param record kipup.Record
+function machine.leave(record)
+  if not record.inside then return end
+  record.inside = false
+  tasks.cancel_all(record.tasks, OF_THE_STATE)
+  if scheduler.current() ~= record.main then discard(record, record.main) end
+  forget_run(record)
+  machine.run_hook(record, "actor", record.state.exit)
+end
+
+local function remember(record, cause)
+  local history, at = record.history, record.transitions % machine.HISTORY_LENGTH * 3
+  history[at + 1], history[at + 2], history[at + 3] = record.state.name, record.entered, cause
+  record.transitions = record.transitions + 1
+end
+
+---@param record kipup.Record
+---@param state kipup.State
+---@param arguments table
+---@param cause string
+function machine.enter(record, state, arguments, cause)
+  local former = record.transitions > 0 and record.state.name or nil
+  record.state, record.arguments, record.entered = state, arguments, record.game.tick
+  record.inside, record.begun = true, false
+  remember(record, cause)
+  games.notify(record.game, "transition", record.actor, former, state.name, cause)
+  machine.run_hook(record, "state", state.enter, unpack(arguments, 1, arguments.n))
+  if scheduler.current() ~= record.main then machine.start_coroutine(record) end
+end
+
+---Why the actor cannot go to this state, if it cannot.
+---@param record kipup.Record
+---@param name any
+---@param ... any
+---@return string?
+function machine.objection(record, name, ...)
+  if type(name) ~= "string" then
+    return ("expected a state's name or nothing, got %s"):format(tostring(name))
+  end
+  if not classes.state(record.class, name) then return classes.lacks_state(record.class, name) end
+  for index = 1, select("#", ...) do
+    local path = values.find_code((select(index, ...)))
+    if path then
+      local message = 'argument #%d%s of state "%s" is code, which cannot be saved or reloaded'
+      return message:format(index, path, name)
+    end
+  end
+end
+
+---Goes to the state that the function declared at `where` asked for.
+---@param record kipup.Record
+---@param where string
+---@param cause string
+---@param name any
+---@param ... any
+function machine.switch(record, where, cause, name, ...)
+  if record.halted then return end
+  local objection = machine.objection(record, name, ...)
+  if objection then
+    machine.fail(record, failures.describe(record.game, "error", where .. ": " .. objection))
+    return
+  end
+  machine.leave(record)
+  if record.stale then machine.adopt_class(record) end
+  if record.halted then return end
+  local state = classes.state(record.class, name) -- Old code, finishing, may name a state that is gone.
+  local arguments = state and select("#", ...) > 0 and pack(...) or machine.NO_ARGUMENTS
+  machine.enter(record, state or classes.start_state(record.class), arguments, cause)
+end
+
+---Acts on what core.call gave for a handler or an interrupt, and tells whether the state ended.
+---@param record kipup.Record
+---@param where string
+---@param cause string
+---@param kind string|false
+---@param name any
+---@param ... any
+---@return boolean
+function machine.react(record, where, cause, kind, name, ...)
+  if kind then
+    machine.fail(record, failures.describe(record.game, kind, name, ...))
+  elseif name then
+    machine.switch(record, where, cause, name, ...)
+  end
+  return (kind or name or record.halted) and true or false
+end
+
+local function ask_interrupts(record)
+  local state, tick = record.state, record.game.tick
+  record.asked = tick
+  for index = 1, #state.interrupts do
+    local interrupt = state.interrupts[index]
+    if machine.react(record, state.where, "interrupt", call(interrupt, record.actor)) then
+      record.left[state.name] = tick
+      return true
+    end
+  end
+  return false
+end
+
+local function watch_interrupts(record)
+  while true do
+    if record.begun and record.state.interrupts then
+      if record.asked ~= record.game.tick then ask_interrupts(record) end
+      yield()
+    else
+      scheduler.park(record.watcher)
+    end
+  end
+end
+
+local function wake_watcher(record)
+  local watcher = record.watcher or tasks.blank(record.game, record, "run", record.main.order - 0.5)
+  record.watcher, watcher.on_failure = watcher, record.main.on_failure
+  watcher.thread = watcher.thread or coroutine.create(function() watch_interrupts(record) end)
+  scheduler.wake(watcher)
+end
+
+-- Takes what the state's function returned, and tells whether to stop calling that function.
+local function conclude(record, name, ...)
+  if name then
+    record.left[record.state.name] = record.game.tick
+    machine.switch(record, record.state.where, "return", name, ...)
+    return true
+  end
+  forget_run(record)
+  if not record.stale then return false end
+  tasks.cancel_all(record.tasks, OF_THE_RUN)
+  machine.adopt_class(record)
+  record.left[record.state.name], record.begun = record.game.tick, false
+  return true
+end
+
+local function repeat_state(record)
+  local actor, body, arguments = record.actor, record.state.body, record.arguments
+  local function ends(name, ...) return (name or record.marked) and conclude(record, name, ...) end
+  if arguments.n == 0 then
+    while not ends(body(actor)) do
+      yield()
+    end
+  else
+    while not ends(body(actor, unpack(arguments, 1, arguments.n))) do
+      yield()
+    end
+  end
+end
+
+local function drive(record)
+  local game = record.game
+  while not record.halted do
+    -- A state that gave way in this tick starts again in the next, so a loop of states cannot hang.
+    if record.left[record.state.name] == game.tick then yield() end
+    if game.watch then game.watch(record.actor) end
+    local interrupts = record.state.interrupts
+    if not (interrupts and ask_interrupts(record)) then
+      record.begun = true
+      if interrupts then wake_watcher(record) end
+      repeat_state(record)
+    end
+  end
+end
+
+---@param record kipup.Record
+function machine.start_coroutine(record)
+  if record.halted then return end
+  record.main.thread = coroutine.create(function() drive(record) end)
+  scheduler.wake(record.main)
+end
+
+---Starts the current state again on the current code, keeping its arguments and its entry tick.
+---@param record kipup.Record
+function machine.restart(record)
+  local failed = record.failure ~= nil
+  tasks.cancel_all(record.tasks, OF_THE_RUN)
+  discard(record, record.main)
+  if not record.alive or not failed and record.halted then return end
+  record.halted, record.failure, record.inside, record.begun = false, nil, true, false
+  record.finishing, record.kept_counts = nil, nil
+  machine.adopt_class(record)
+  machine.start_coroutine(record)
+end
+
+---Whether the actor is part of the way through a run that has to end on its own code.
+---@param record kipup.Record
+---@return boolean
+function machine.must_finish(record)
+  if record.halted or not record.begun then return false end
+  return record.finishing or record.state.reload == "finish"
+end
+
+local function on_failure(task, failure) machine.fail(task.record, failure) end
+local function on_return() end
+
+---@param record kipup.Record
+---@return kipup.Task
+function machine.new_main_task(record)
+  local task = tasks.blank(record.game, record, "run")
+  task.on_failure, task.on_return = on_failure, on_return
+  return task
+end
+
+return machine

@@ -1,0 +1,95 @@
+-- Reloads the files that change on the disk. It goes by content, so it does not matter how an
+-- editor saves: in place, by rename, twice within the clock's step, or with the file gone a moment.
+local core = require "kipup.core"
+local loader = require "kipup.loading.loader"
+local reload = require "kipup.loading.reload"
+local values = require "kipup.values"
+
+---@class kipup.Watcher
+---@field package game kipup.Game
+---@field package seen table<string, { stamp: integer?, text: string?, offered: string? }>
+---@field package wanted table<string, string> Files that a refused reload needed, and that are not loaded.
+---@field package interval number
+---@field package next_look number
+---@field package connection kipup.Connection
+local Watcher = { __name = "Watcher" }
+Watcher.__index = Watcher
+
+-- Tells whether a file has settled on content that has not been tried yet, or is still changing.
+local function look(watcher, key, path)
+  local loaded = watcher.game.files[key]
+  local seen = watcher.seen[key] or { text = loaded and loaded.text, offered = loaded and loaded.text }
+  watcher.seen[key] = seen
+  local kind, _, stamp = core.file_status(path)
+  if not kind then
+    seen.stamp = nil
+    return nil
+  end
+  local text = stamp ~= 0 and stamp == seen.stamp and seen.text or loader.read(watcher.game, path)
+  local before = seen.text
+  seen.stamp, seen.text = stamp, text
+  if text ~= before then return "changing" end
+  return text ~= seen.offered and "new" or nil
+end
+
+local function differing(watcher, among)
+  local keys, texts = {}, {}
+  for _, key in ipairs(values.sorted_keys(among)) do
+    local file, text = watcher.game.files[key], watcher.seen[key].text
+    if file and text and text ~= file.text then keys[#keys + 1], texts[key] = key, text end
+  end
+  return keys, texts
+end
+
+-- Files that were refused before are offered again, since the new one may be what they lacked.
+-- If they still fail, they do not hold the new one back.
+local function offer(watcher, fresh)
+  local game = watcher.game
+  local all, texts = differing(watcher, game.files)
+  local only_fresh = differing(watcher, fresh)
+  if not all[1] then all = values.sorted_keys(fresh) end -- Put back as it was: the refusal is over.
+  if not game.files[all[1]] then return nil end
+  local report = reload(game, all, texts)
+  watcher.wanted = report.ok and {} or report.tried
+  if report.ok or not only_fresh[1] or #only_fresh == #all then return report end
+  return reload(game, only_fresh, texts)
+end
+
+---Looks at the files now. Content is reloaded once two looks in a row have found it.
+---@return kipup.ReloadReport?
+function Watcher:poll()
+  local paths, fresh, changing = values.copy(self.wanted), {}, false
+  for key, file in pairs(self.game.files) do
+    paths[key] = file.path
+  end
+  for key, path in pairs(paths) do
+    local status = look(self, key, path)
+    changing, fresh[key] = changing or status == "changing", status == "new" or nil
+  end
+  if changing or not next(fresh) then return nil end
+  for key in pairs(fresh) do
+    self.seen[key].offered = self.seen[key].text
+  end
+  return offer(self, fresh)
+end
+
+---Polls if the interval has passed. Every tick does this; call it while the game is paused.
+---@return kipup.ReloadReport?
+function Watcher:update()
+  local now = core.wall_clock()
+  if now < self.next_look then return nil end
+  self.next_look = now + self.interval
+  return self:poll()
+end
+
+---Stops watching.
+function Watcher:cancel() self.connection:cancel() end
+
+---@param game kipup.Game
+---@param interval number
+---@return kipup.Watcher
+return function(game, interval)
+  local watcher = setmetatable({ game = game, seen = {}, wanted = {}, interval = interval, next_look = 0 }, Watcher)
+  watcher.connection = game.world:observe("before_tick", function() watcher:update() end)
+  return watcher
+end

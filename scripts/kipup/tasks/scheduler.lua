@@ -1,0 +1,197 @@
+-- Runs a world's coroutines. A task that waits one tick stays on the ready list. One that waits
+-- longer is parked, and costs nothing until it is woken.
+local check = require "kipup.check"
+local core = require "kipup.core"
+local failures = require "kipup.failures"
+
+local yield, running, isyieldable = coroutine.yield, coroutine.running, coroutine.isyieldable
+
+local scheduler = {}
+
+-- Tasks that start or wake each other go round this often in a tick, and the rest in the next.
+local MAX_PASSES = 64
+
+---@type kipup.Task|false
+local current = false
+
+---What to do as soon as the current task gives way, because it cannot be closed while it runs.
+---@type function[]|false
+local afterwards = false
+
+---@return kipup.Task|false
+function scheduler.current() return current end
+
+---The task that is about to wait. Raises an error if the caller is not one.
+---@param name string The function that waits.
+---@return kipup.Task
+function scheduler.waiter(name)
+  if not (current and running() == current.thread and isyieldable()) then check.fail(name, failures.CANNOT_WAIT) end
+  return current --[[@as kipup.Task]]
+end
+
+---@param action function
+function scheduler.after_current(action)
+  afterwards = afterwards or {}
+  afterwards[#afterwards + 1] = action
+end
+
+---Makes a task run soon: in this tick if the tasks are running or still to run, else in the next.
+---@param task kipup.Task
+function scheduler.wake(task)
+  local game = task.game
+  task.parked = false
+  if task.due then
+    local sleepers = game.sleepers[task.due]
+    sleepers[task] = nil
+    if not next(sleepers) then game.sleepers[task.due] = nil end
+    task.due = false
+  end
+  if task.queued or not task.thread then return end
+  task.queued = true
+  game.woken[#game.woken + 1] = task
+end
+
+---Suspends the current task until it is woken, or for `ticks` at most.
+---@param task kipup.Task
+---@param ticks? integer At least 1.
+function scheduler.park(task, ticks)
+  task.parked = true
+  if ticks then
+    local sleepers, due = task.game.sleepers, task.game.tick + ticks
+    task.due = due
+    sleepers[due] = sleepers[due] or {}
+    sleepers[due][task] = true
+  end
+  yield(true)
+end
+
+---Makes the function behind `wait`, with the one-tick case where it can see `current` cheaply.
+---@param wait_seconds fun(seconds: number)
+---@return fun(self: any, seconds?: number)
+function scheduler.make_wait(wait_seconds)
+  return function(_, seconds)
+    if seconds ~= nil then return wait_seconds(seconds) end
+    if not current or running() ~= current.thread then scheduler.waiter "wait" end
+    yield()
+  end
+end
+
+---Throws away a task's coroutine, which must not be running, and runs its <close> variables.
+---@param task kipup.Task
+---@return string? kind
+---@return any thrown
+---@return string? traceback
+function scheduler.discard(task)
+  local thread = task.thread
+  if not thread then return nil end
+  task.thread = false
+  scheduler.wake(task)
+  local failed_before = coroutine.status(thread) == "dead"
+  local kind, thrown, traceback = core.close(thread)
+  if not failed_before then return kind, thrown, traceback end
+end
+
+-- Deals with any outcome but a bare yield, and tells whether the task stays on the ready list.
+local function settle(task, outcome, thrown, traceback)
+  current = false
+  if outcome == "returned" then
+    task.thread = false
+    task:on_return()
+  elseif outcome and outcome ~= "yielded" and outcome ~= "gone" then
+    task:on_failure(failures.describe(task.game, outcome, thrown, traceback))
+  end
+  while afterwards do
+    local actions = afterwards
+    afterwards = false
+    for _, action in ipairs(actions) do
+      action()
+    end
+  end
+  task.queued = task.thread and not task.parked
+  return task.queued
+end
+
+-- Resumes each task, and leaves in the list those that wait for the next tick.
+local function run_each(game, tasks)
+  local resume, kept, count = game.resume, 0, #tasks
+  for index = 1, count do
+    local task = tasks[index]
+    current = task
+    local outcome, thrown, traceback = resume(task.thread)
+    if not (outcome or afterwards) or settle(task, outcome, thrown, traceback) then
+      kept = kept + 1
+      if kept ~= index then tasks[kept] = task end
+    end
+  end
+  for index = count, kept + 1, -1 do
+    tasks[index] = nil
+  end
+end
+
+local function started_earlier(a, b) return a.order < b.order end
+
+---@param tasks kipup.Task[]
+function scheduler.sort(tasks)
+  for index = 2, #tasks do
+    if tasks[index].order < tasks[index - 1].order then
+      table.sort(tasks, started_earlier)
+      return
+    end
+  end
+end
+
+-- Merges from the back, in place, and empties `tasks`. Both lists are in order.
+local function merge_into(ready, tasks)
+  local from, count = #ready, #tasks
+  table.move(tasks, 1, count, from + 1, ready)
+  for index = count, 1, -1 do
+    local task = tasks[index]
+    tasks[index] = nil
+    while from > 0 and ready[from].order > task.order do
+      ready[from + index] = ready[from]
+      from = from - 1
+    end
+    ready[from + index] = task
+  end
+end
+
+local function take_woken(game)
+  local woken = game.woken
+  game.woken, game.spare = game.spare, woken
+  scheduler.sort(woken)
+  return woken
+end
+
+---Runs one tick's tasks in the order they were started, and then those that they started or woke.
+---@param game kipup.Game
+function scheduler.run(game)
+  local due = game.sleepers[game.tick]
+  if due then
+    game.sleepers[game.tick] = nil
+    for task in pairs(due) do
+      task.due = false
+      scheduler.wake(task)
+    end
+  end
+  if game.woken[1] then merge_into(game.ready, take_woken(game)) end
+  local outer = current
+  run_each(game, game.ready)
+  for _ = 2, MAX_PASSES do
+    if not game.woken[1] then break end
+    local woken = take_woken(game)
+    run_each(game, woken)
+    merge_into(game.ready, woken)
+  end
+  current = outer
+end
+
+---A stand-in for `game.resume` that tells the profiler whose script runs next.
+---@param thread thread|false
+---@return any ...
+function scheduler.resume_watched(thread)
+  local task = current --[[@as kipup.Task]]
+  task.game.watch(task.record and task.record.actor or false)
+  return core.resume(thread)
+end
+
+return scheduler

@@ -1,0 +1,91 @@
+-- Signals: one task fires, and all that wait go on.
+local check = require "kipup.check"
+local scheduler = require "kipup.tasks.scheduler"
+
+---@class kipup.Signal
+---@field waiting integer How many tasks wait on it.
+---@field package waits table<table, true>
+local Signal = { __name = "Signal" }
+Signal.__index = Signal
+
+local signals = {}
+
+local FOREVER = 1e12 -- Seconds.
+
+signals.check = check.kind "Signal"
+
+---@param wait table
+function signals.unsubscribe(wait)
+  local signal = wait.signal
+  if not signal.waits[wait] then return end
+  signal.waits[wait] = nil
+  signal.waiting = signal.waiting - 1
+end
+
+local Wait = { __close = signals.unsubscribe }
+
+---Collects the fires of `signal` for `task`, as packed lists, until the result is closed.
+---@param signal kipup.Signal
+---@param task kipup.Task
+---@return table[]
+function signals.subscribe(signal, task)
+  local wait = setmetatable({ signal = signal, task = task }, Wait)
+  signal.waits[wait] = true
+  signal.waiting = signal.waiting + 1
+  return wait
+end
+
+---Parks the task until one of its subscriptions fires, or for `ticks` at most.
+---@param task kipup.Task
+---@param ticks? integer
+function signals.await(task, ticks)
+  task.awaiting = true
+  scheduler.park(task, ticks)
+  task.awaiting = false
+end
+
+---Wakes every task that waits, and hands each the arguments.
+function Signal:fire(...)
+  if self.waiting == 0 then return end
+  local values = table.pack(...)
+  for wait in pairs(self.waits) do -- The scheduler puts them in order.
+    wait[#wait + 1] = values
+    if wait.task.awaiting then scheduler.wake(wait.task) end
+  end
+end
+
+---Waits for the next fire.
+---@param timeout? number Seconds.
+---@return true? fired
+---@return any ... What was fired, or "timeout" and a sentence.
+function Signal:wait(timeout)
+  local task = scheduler.waiter "Signal:wait"
+  local ticks = timeout and signals.ticks_of(task.game, "Signal:wait", "timeout", timeout)
+  local fires <close> = signals.subscribe(self, task)
+  signals.await(task, ticks)
+  if fires[1] then return true, table.unpack(fires[1], 1, fires[1].n) end
+  return signals.timed_out(timeout)
+end
+
+---The ticks of a wait, which lasts at least one.
+---@param game kipup.Game
+---@param caller string
+---@param name string
+---@param seconds number
+---@return integer
+function signals.ticks_of(game, caller, name, seconds)
+  if seconds ~= math.huge then check.not_negative(caller, name, seconds) end
+  return math.max(1, game.world:ticks_in(math.min(seconds, FOREVER)))
+end
+
+---@param seconds? number
+---@return nil
+---@return "timeout"
+---@return string
+function signals.timed_out(seconds) return nil, "timeout", ("gave up after %g s"):format(seconds) end
+
+---Makes a signal.
+---@return kipup.Signal
+function signals.new() return setmetatable({ waits = {}, waiting = 0 }, Signal) end
+
+return signals

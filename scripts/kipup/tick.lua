@@ -1,0 +1,39 @@
+-- One tick: reloads that are due, inputs, handlers, tasks, then the core's moves and physics.
+local core = require "kipup.core"
+local events = require "kipup.actors.events"
+local games = require "kipup.game"
+local inputs = require "kipup.input"
+local scheduler = require "kipup.tasks.scheduler"
+local timers = require "kipup.actors.timers"
+
+local notify = games.notify
+
+local function run_scripts(game, profiler)
+  game.watch = profiler and profiler:begin_scripts()
+  game.resume = game.watch and scheduler.resume_watched or core.resume
+  timers.fire(game)
+  events.deliver(game)
+  scheduler.run(game)
+  game.watch = nil
+  if profiler then profiler:end_scripts() end
+end
+
+---@param game kipup.Game
+return function(game)
+  local world = game.world
+  notify(game, "before_tick")
+  do
+    game.stepping = true
+    local _ <close> = game -- Clears `stepping`, also if an observer raises an error.
+    local changes = inputs.advance(game.input)
+    if changes[1] then notify(game, "input", changes) end
+    local profiler = world.profiler --[[@as any]]
+    run_scripts(game, profiler)
+    if world.closed then return end
+    core.step(world)
+    game.tick = world.tick
+    events.collect(game)
+    if profiler then profiler:end_tick() end
+  end
+  notify(game, "after_tick")
+end
