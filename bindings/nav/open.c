@@ -1,3 +1,10 @@
-#include "binding.h"
+#include "nav/open.h"
 
-void kp_lua_open_nav(lua_State *L) { (void)L; }
+void kp_lua_open_nav(lua_State *L) {
+  kp_lua_open_profile(L);
+  kp_lua_open_path(L);
+  kp_lua_open_search(L);
+  kp_lua_open_obstacle(L);
+  kp_lua_open_grid(L);
+  kp_lua_open_flow_field(L);
+}

@@ -14,6 +14,7 @@ typedef struct kp_placed_obstacle {
   kp_bounds bounds;
   float cosine, sine; // Of the yaw: its local +X is (cosine, 0, -sine).
   uint32_t id;
+  const kp_space *lender; // The joined space whose obstacle this is a copy of, or NULL.
 } kp_placed_obstacle;
 
 typedef struct kp_space_kind {
@@ -43,7 +44,8 @@ typedef struct kp_space_kind {
 
   // Takes 1 from `budget` for each node expanded, and returns once that is 0 or less. On reaching
   // the goal it adds points to the empty `path`, which ends the search, as does a failure. It sets
-  // `partial`, and `cost` unless that is the length. Never called after the space has changed.
+  // `partial`, and `cost` unless that is the length, which it may leave at 0 to have it measured.
+  // Never called after the space has changed.
   kp_status (*advance_search)(kp_space *space, void *state, int64_t *budget, kp_path *path,
                               kp_error *error);
 
@@ -64,7 +66,7 @@ struct kp_space {
   const kp_space_kind *kind;
   kp_bounds bounds;
   kp_profile own_profile;        // For requests that have none. A point, unless the kind sets it.
-  kp_placed_obstacle *obstacles; // In order of id.
+  kp_placed_obstacle *obstacles; // In order of id, and then the borrowed ones.
 
   int references;
   uint32_t last_obstacle_id;

@@ -1,0 +1,83 @@
+// What the Lua types of grids and voxel spaces share.
+#include "nav/open.h"
+
+static kp_cell_layout layout_of(lua_State *L, int index) {
+  kp_cell_layout layout;
+  kp_error error;
+  kp_lua_check_status(L, kp_cells_layout(kp_lua_check_space(L, index), &layout, &error), &error);
+  return layout;
+}
+
+static bool is_flat(lua_State *L) { return kp_lua_test(L, 1, &kp_lua_grid_type) != NULL; }
+
+kp_cell_layout kp_lua_check_layout(lua_State *L, int index) {
+  static const kp_lua_option names[] = {KP_LUA_OPTION(kp_cell_layout, cell, kp_lua_read_float),
+                                        KP_LUA_OPTION(kp_cell_layout, origin, kp_lua_read_vec3),
+                                        {0}};
+  kp_cell_layout layout = {.cell = 1};
+  kp_lua_read_options(L, index, names, &layout);
+  return layout;
+}
+
+kp_cell kp_lua_check_cell(lua_State *L, int *index) {
+  kp_lua_check_space(L, 1);
+  kp_cell cell = {.x = kp_lua_check_int(L, (*index)++, "x")};
+  if (!is_flat(L)) cell.y = kp_lua_check_int(L, (*index)++, "y");
+  cell.z = kp_lua_check_int(L, (*index)++, "z");
+  return cell;
+}
+
+int kp_lua_push_made_space(lua_State *L, kp_status status, const kp_error *error) {
+  if (status != KP_OK) return kp_lua_push_failure(L, status, error);
+  // About what a grid and one layer take. Voxels are sparse, and take less than a grid as wide.
+  kp_cell size = layout_of(L, -1).size;
+  kp_lua_note_memory(L, (size_t)size.x * size.z * 12);
+  return 1;
+}
+
+static int push_integer(lua_State *L, int value) {
+  lua_pushinteger(L, value);
+  return 1;
+}
+
+static int get_width(lua_State *L) { return push_integer(L, layout_of(L, 1).size.x); }
+static int get_height(lua_State *L) { return push_integer(L, layout_of(L, 1).size.y); }
+static int get_depth(lua_State *L) { return push_integer(L, layout_of(L, 1).size.z); }
+static int get_origin(lua_State *L) { return kp_lua_push_vec3(L, layout_of(L, 1).origin); }
+
+static int get_cell(lua_State *L) {
+  lua_pushnumber(L, layout_of(L, 1).cell);
+  return 1;
+}
+
+static int center(lua_State *L) {
+  int index = 2;
+  kp_cell cell = kp_lua_check_cell(L, &index);
+  kp_vec3 point;
+  kp_error error;
+  kp_lua_check_status(L, kp_cells_center(kp_lua_check_space(L, 1), cell, &point, &error), &error);
+  return kp_lua_push_vec3(L, point);
+}
+
+static int cell_at(lua_State *L) {
+  kp_vec3 point = kp_lua_check_vec3(L, 2, "point");
+  kp_cell cell;
+  kp_error error;
+  kp_status status = kp_cells_locate(kp_lua_check_space(L, 1), point, &cell, &error);
+  if (status != KP_OK) return kp_lua_push_failure(L, status, &error);
+  int count = push_integer(L, cell.x);
+  if (!is_flat(L)) count += push_integer(L, cell.y);
+  return count + push_integer(L, cell.z);
+}
+
+void kp_lua_define_cell_space(lua_State *L, const kp_lua_type *type) {
+  static const luaL_Reg methods[] = {{"center", center}, {"cell_at", cell_at}, {0}};
+  static const kp_lua_property properties[] = {
+      {"height", get_height, NULL}, {"width", get_width, NULL},   {"depth", get_depth, NULL},
+      {"cell", get_cell, NULL},     {"origin", get_origin, NULL}, {0},
+  };
+  kp_lua_define_space(L, type);
+  kp_lua_add_methods(L, type, methods);
+  // A grid has no height.
+  kp_lua_add_properties(L, type, type == &kp_lua_grid_type ? properties + 1 : properties);
+}

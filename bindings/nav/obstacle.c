@@ -1,0 +1,193 @@
+#include "kipup/nav/obstacle.h"
+
+#include "nav/open.h"
+
+static const kp_lua_type obstacle_type = {"Obstacle"};
+
+typedef struct lua_obstacle {
+  const kp_lua_type *type;
+  uint32_t id;
+} lua_obstacle;
+
+enum { SPACE = 1 };
+
+typedef struct obstacle_options {
+  kp_obstacle obstacle;
+  float radius, height;
+} obstacle_options;
+
+static kp_obstacle check_options(lua_State *L, int index) {
+  enum { SIZE = 1, RADIUS = 2, HEIGHT = 4 };
+  static const kp_lua_option names[] = {
+      KP_LUA_OPTION(kp_obstacle, size, kp_lua_read_vec3),
+      KP_LUA_OPTION(obstacle_options, radius, kp_lua_read_float),
+      KP_LUA_OPTION(obstacle_options, height, kp_lua_read_float),
+      KP_LUA_REQUIRED(kp_obstacle, position, kp_lua_read_vec3),
+      KP_LUA_OPTION(kp_obstacle, yaw, kp_lua_read_float),
+      KP_LUA_OPTION(kp_obstacle, door, kp_lua_read_boolean),
+      KP_LUA_OPTION(kp_obstacle, open, kp_lua_read_boolean),
+      {0},
+  };
+  obstacle_options options = {.height = 2};
+  uint32_t shape = kp_lua_read_options(L, index, names, &options) & (SIZE | RADIUS | HEIGHT);
+  if (shape == SIZE) return options.obstacle;
+  if ((shape & ~HEIGHT) != RADIUS) {
+    kp_lua_raise(L, "give either the size of a box, or the radius and height of a cylinder");
+  }
+  options.obstacle.round = true;
+  options.obstacle.size = (kp_vec3){2 * options.radius, options.height, 2 * options.radius};
+  return options.obstacle;
+}
+
+static lua_obstacle *push_new(lua_State *L) {
+  lua_obstacle *obstacle = kp_lua_new(L, &obstacle_type, sizeof *obstacle, SPACE);
+  lua_pushvalue(L, 1);
+  lua_setiuservalue(L, -2, SPACE);
+  return obstacle;
+}
+
+// Sets the userdata that the space at `space` knows by an id, to the value that is popped.
+static void remember(lua_State *L, int space, uint32_t id) {
+  lua_getiuservalue(L, space, KP_LUA_SPACE_OBSTACLES);
+  lua_insert(L, -2);
+  lua_rawseti(L, -2, id);
+  lua_pop(L, 1);
+}
+
+static int add(lua_State *L) {
+  kp_obstacle shape = check_options(L, 2);
+  lua_obstacle *obstacle = push_new(L);
+  kp_error error;
+  kp_status status = kp_space_add_obstacle(kp_lua_check_space(L, 1), &shape, &obstacle->id, &error);
+  kp_lua_check_status(L, status, &error);
+  lua_pushvalue(L, -1);
+  remember(L, 1, obstacle->id);
+  return 1;
+}
+
+static int find(lua_State *L) {
+  kp_lua_check_space(L, 1);
+  lua_Integer id = kp_lua_check_integer(L, 2, "id");
+  lua_getiuservalue(L, 1, KP_LUA_SPACE_OBSTACLES);
+  lua_rawgeti(L, -1, id);
+  return 1;
+}
+
+static int list(lua_State *L) {
+  kp_lua_check_space(L, 1);
+  lua_getiuservalue(L, 1, KP_LUA_SPACE_OBSTACLES);
+  lua_newtable(L);
+  lua_Integer count = 0;
+  for (uint32_t id = 0; (id = kp_space_next_obstacle(kp_lua_check_space(L, 1), id));) {
+    lua_rawgeti(L, -2, id);
+    lua_rawseti(L, -2, ++count);
+  }
+  return 1;
+}
+
+static uint32_t id_of(lua_State *L) {
+  return ((const lua_obstacle *)kp_lua_check(L, 1, &obstacle_type, "the obstacle"))->id;
+}
+
+static int get_space(lua_State *L) {
+  id_of(L);
+  lua_getiuservalue(L, 1, SPACE);
+  return 1;
+}
+
+static kp_space *space_of(lua_State *L) {
+  get_space(L);
+  return kp_lua_check_space(L, -1);
+}
+
+static kp_obstacle read_shape(lua_State *L) {
+  kp_obstacle shape;
+  kp_error error;
+  kp_lua_check_status(L, kp_space_get_obstacle(space_of(L), id_of(L), &shape, &error), &error);
+  return shape;
+}
+
+static int write_shape(lua_State *L, kp_obstacle shape) {
+  kp_error error;
+  kp_lua_check_status(L, kp_space_set_obstacle(space_of(L), id_of(L), &shape, &error), &error);
+  return 0;
+}
+
+static int destroy(lua_State *L) {
+  kp_error error;
+  kp_lua_check_status(L, kp_space_remove_obstacle(space_of(L), id_of(L), &error), &error);
+  lua_pushnil(L);
+  remember(L, -2, id_of(L));
+  return 0;
+}
+
+static int push_flag(lua_State *L, bool flag) {
+  lua_pushboolean(L, flag);
+  return 1;
+}
+
+static int get_alive(lua_State *L) {
+  kp_obstacle shape;
+  return push_flag(L, kp_space_get_obstacle(space_of(L), id_of(L), &shape, NULL) == KP_OK);
+}
+
+static int close_variable(lua_State *L) {
+  get_alive(L);
+  return lua_toboolean(L, -1) ? destroy(L) : 0;
+}
+
+static int get_id(lua_State *L) {
+  lua_pushinteger(L, id_of(L));
+  return 1;
+}
+
+static int get_position(lua_State *L) { return kp_lua_push_vec3(L, read_shape(L).position); }
+static int get_size(lua_State *L) { return kp_lua_push_vec3(L, read_shape(L).size); }
+static int get_round(lua_State *L) { return push_flag(L, read_shape(L).round); }
+static int get_door(lua_State *L) { return push_flag(L, read_shape(L).door); }
+static int get_open(lua_State *L) { return push_flag(L, read_shape(L).open); }
+
+static int get_yaw(lua_State *L) {
+  lua_pushnumber(L, read_shape(L).yaw);
+  return 1;
+}
+
+static int set_position(lua_State *L) {
+  kp_vec3 position = kp_lua_check_vec3(L, 3, "position");
+  kp_obstacle shape = read_shape(L);
+  shape.position = position;
+  return write_shape(L, shape);
+}
+
+static int set_yaw(lua_State *L) {
+  kp_obstacle shape = read_shape(L);
+  shape.yaw = kp_lua_check_float(L, 3, "yaw");
+  return write_shape(L, shape);
+}
+
+static int set_open(lua_State *L) {
+  kp_obstacle shape = read_shape(L);
+  shape.open = kp_lua_check_boolean(L, 3, "open");
+  return write_shape(L, shape);
+}
+
+void kp_lua_add_overlay(lua_State *L, const kp_lua_type *type) {
+  static const luaL_Reg methods[] = {
+      {"add_obstacle", add}, {"obstacle", find}, {"obstacles", list}, {0}};
+  kp_lua_add_methods(L, type, methods);
+}
+
+void kp_lua_open_obstacle(lua_State *L) {
+  static const luaL_Reg methods[] = {{"destroy", destroy}, {0}};
+  static const luaL_Reg metamethods[] = {{"__close", close_variable}, {0}};
+  static const kp_lua_property properties[] = {
+      {"id", get_id, NULL},         {"space", get_space, NULL},
+      {"alive", get_alive, NULL},   {"position", get_position, set_position},
+      {"yaw", get_yaw, set_yaw},    {"size", get_size, NULL},
+      {"round", get_round, NULL},   {"door", get_door, NULL},
+      {"open", get_open, set_open}, {0},
+  };
+  kp_lua_add_methods(L, &obstacle_type, methods);
+  kp_lua_add_metamethods(L, &obstacle_type, metamethods);
+  kp_lua_add_properties(L, &obstacle_type, properties);
+}

@@ -1,0 +1,142 @@
+#include "nav/open.h"
+
+static const kp_lua_type path_type = {"Path"};
+
+typedef struct lua_path {
+  const kp_lua_type *type;
+  kp_path value;
+} lua_path;
+
+enum { SPACE = 1, POINTS };
+
+kp_path *kp_lua_new_path(lua_State *L, int space) {
+  space = lua_absindex(L, space);
+  lua_path *path = kp_lua_new(L, &path_type, sizeof *path, POINTS);
+  lua_pushvalue(L, space);
+  lua_setiuservalue(L, -2, SPACE);
+  return &path->value;
+}
+
+static kp_path *check_value(lua_State *L, int index) {
+  return &((lua_path *)kp_lua_check(L, index, &path_type, "the path"))->value;
+}
+
+const kp_path *kp_lua_check_path(lua_State *L, int index) { return check_value(L, index); }
+
+static int collect(lua_State *L) {
+  kp_path_free(check_value(L, 1));
+  return 0;
+}
+
+static int check_index(lua_State *L, int index) {
+  int count = check_value(L, 1)->count;
+  int number = kp_lua_check_int(L, index, "index");
+  if (number < 1 || number > count) {
+    kp_lua_raise(L, "index must be from 1 to %d, got %d", count, number);
+  }
+  return number - 1;
+}
+
+static kp_path_point check_point(lua_State *L) {
+  int index = check_index(L, 2);
+  return check_value(L, 1)->points[index];
+}
+
+static int get_count(lua_State *L) {
+  lua_pushinteger(L, check_value(L, 1)->count);
+  return 1;
+}
+
+static int get_points(lua_State *L) {
+  const kp_path *path = check_value(L, 1);
+  if (lua_getiuservalue(L, 1, POINTS) == LUA_TTABLE) return 1;
+  lua_createtable(L, path->count, 0);
+  for (int i = 0; i < path->count; i++) {
+    kp_lua_push_vec3(L, path->points[i].position);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_pushvalue(L, -1);
+  lua_setiuservalue(L, 1, POINTS);
+  return 1;
+}
+
+static int get_length(lua_State *L) {
+  lua_pushnumber(L, check_value(L, 1)->length);
+  return 1;
+}
+
+static int get_cost(lua_State *L) {
+  lua_pushnumber(L, check_value(L, 1)->cost);
+  return 1;
+}
+
+static int get_partial(lua_State *L) {
+  lua_pushboolean(L, check_value(L, 1)->partial);
+  return 1;
+}
+
+static int get_cached(lua_State *L) {
+  lua_pushboolean(L, check_value(L, 1)->cached);
+  return 1;
+}
+
+static int get_profile(lua_State *L) { return kp_lua_push_profile(L, &check_value(L, 1)->profile); }
+
+static int get_space(lua_State *L) {
+  check_value(L, 1);
+  lua_getiuservalue(L, 1, SPACE);
+  return 1;
+}
+
+static int point(lua_State *L) {
+  kp_vec3 position = check_point(L).position;
+  lua_pushnumber(L, position.x);
+  lua_pushnumber(L, position.y);
+  lua_pushnumber(L, position.z);
+  return 3;
+}
+
+static int afloat(lua_State *L) {
+  lua_pushboolean(L, check_point(L).afloat);
+  return 1;
+}
+
+static int link(lua_State *L) {
+  static const char *const names[] = {NULL, "jump", "ladder", "teleport", "door", "portal"};
+  kp_path_point from = check_point(L);
+  lua_pushstring(L, names[from.link]);
+  if (from.link == KP_LINK_NONE) return 1;
+  lua_pushinteger(L, from.link_id);
+  return 2;
+}
+
+static int is_valid(lua_State *L) {
+  kp_path *path = check_value(L, 1);
+  int first = lua_isnoneornil(L, 2) ? 0 : check_index(L, 2);
+  get_space(L);
+  int blocked = kp_path_first_blocked(path, kp_lua_check_space(L, -1), first);
+  lua_pushboolean(L, blocked < 0);
+  if (blocked < 0) return 1;
+  lua_pushinteger(L, blocked + 1);
+  return 2;
+}
+
+static int draw(lua_State *L) {
+  kp_path_draw(check_value(L, 1), kp_lua_check_world(L, 2));
+  return 0;
+}
+
+void kp_lua_open_path(lua_State *L) {
+  static const luaL_Reg methods[] = {{"point", point}, {"afloat", afloat}, {"is_valid", is_valid},
+                                     {"link", link},   {"draw", draw},     {0}};
+  static const luaL_Reg metamethods[] = {{"__gc", collect}, {"__len", get_count}, {0}};
+  static const kp_lua_property properties[] = {
+      {"points", get_points, NULL}, {"length", get_length, NULL},
+      {"cost", get_cost, NULL},     {"partial", get_partial, NULL},
+      {"cached", get_cached, NULL}, {"profile", get_profile, NULL},
+      {"space", get_space, NULL},   {0},
+  };
+  kp_lua_add_methods(L, &path_type, methods);
+  kp_lua_add_metamethods(L, &path_type, metamethods);
+  kp_lua_add_properties(L, &path_type, properties);
+}

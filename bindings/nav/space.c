@@ -1,0 +1,126 @@
+#include "nav/space.h"
+
+#include "nav/open.h"
+
+// Marks a userdata as a space, whatever its type.
+static const kp_lua_type space_family = {"space"};
+
+typedef struct lua_space {
+  const kp_lua_type *type, *family;
+  kp_space *core;
+} lua_space;
+
+static lua_space *check_userdata(lua_State *L, int index) {
+  lua_space *space = lua_touserdata(L, index);
+  if (space && lua_rawlen(L, index) == sizeof *space && space->family == &space_family)
+    return space;
+  kp_lua_raise_value(L, index, "the space", "a grid, a navmesh, voxels or a joined space");
+}
+
+kp_space *kp_lua_check_space(lua_State *L, int index) {
+  kp_space *space = check_userdata(L, index)->core;
+  if (!space) kp_lua_raise(L, "the space has been collected");
+  return space;
+}
+
+kp_space **kp_lua_new_space(lua_State *L, const kp_lua_type *type) {
+  lua_space *space = kp_lua_new(L, type, sizeof *space, KP_LUA_SPACE_EXTRA);
+  space->family = &space_family;
+  lua_newtable(L);
+  lua_setiuservalue(L, -2, KP_LUA_SPACE_OBSTACLES);
+  return &space->core;
+}
+
+void kp_lua_note_memory(lua_State *L, size_t bytes) {
+  if (bytes >= 1024 && lua_gc(L, LUA_GCISRUNNING) == 1) lua_gc(L, LUA_GCSTEP, (int)(bytes >> 10));
+}
+
+void kp_lua_read_given_profile(lua_State *L, int index, const char *name, void *field) {
+  (void)name;
+  *(kp_lua_given_profile *)field = (kp_lua_given_profile){kp_lua_check_profile(L, index), true};
+}
+
+static int collect(lua_State *L) {
+  lua_space *space = check_userdata(L, 1);
+  kp_space_release(space->core);
+  space->core = NULL;
+  return 0;
+}
+
+static int get_kind(lua_State *L) {
+  lua_pushstring(L, kp_space_kind_name(kp_lua_check_space(L, 1)));
+  return 1;
+}
+
+static int get_version(lua_State *L) {
+  lua_pushinteger(L, (lua_Integer)kp_space_version(kp_lua_check_space(L, 1)));
+  return 1;
+}
+
+static int get_overlay_version(lua_State *L) {
+  lua_pushinteger(L, (lua_Integer)kp_space_overlay_version(kp_lua_check_space(L, 1)));
+  return 1;
+}
+
+static int bounds(lua_State *L) {
+  kp_bounds box = kp_space_bounds(kp_lua_check_space(L, 1));
+  return kp_lua_push_vec3(L, box.lower) + kp_lua_push_vec3(L, box.upper);
+}
+
+typedef struct fit_options {
+  kp_lua_given_profile profile;
+  float within;
+} fit_options;
+
+static int nearest(lua_State *L) {
+  static const kp_lua_option names[] = {
+      KP_LUA_OPTION(fit_options, profile, kp_lua_read_given_profile),
+      KP_LUA_OPTION(fit_options, within, kp_lua_read_float),
+      {0}};
+  kp_vec3 point = kp_lua_check_vec3(L, 2, "point");
+  fit_options options = {.within = KP_MAX_MAGNITUDE};
+  kp_lua_read_options(L, 3, names, &options);
+  kp_error error;
+  kp_status status =
+      kp_space_nearest(kp_lua_check_space(L, 1), kp_lua_profile_or_null(&options.profile), point,
+                       options.within, &point, &error);
+  return status == KP_OK ? kp_lua_push_vec3(L, point) : kp_lua_push_failure(L, status, &error);
+}
+
+static int is_clear(lua_State *L) {
+  kp_vec3 from = kp_lua_check_vec3(L, 2, "from");
+  kp_vec3 to = kp_lua_check_vec3(L, 3, "to");
+  kp_lua_given_profile profile = {0};
+  if (!lua_isnoneornil(L, 4)) kp_lua_read_given_profile(L, 4, "profile", &profile);
+  bool clear;
+  kp_error error;
+  kp_status status = kp_space_is_clear(kp_lua_check_space(L, 1), kp_lua_profile_or_null(&profile),
+                                       from, to, &clear, &error);
+  if (status != KP_OK) return kp_lua_push_failure(L, status, &error);
+  lua_pushboolean(L, clear);
+  return 1;
+}
+
+static int draw(lua_State *L) {
+  kp_space_draw(kp_lua_check_space(L, 1), kp_lua_check_world(L, 2));
+  return 0;
+}
+
+void kp_lua_define_space(lua_State *L, const kp_lua_type *type) {
+  static const luaL_Reg methods[] = {
+      {"bounds", bounds}, {"nearest", nearest}, {"is_clear", is_clear}, {"draw", draw}, {0}};
+  static const luaL_Reg metamethods[] = {{"__gc", collect}, {0}};
+  static const kp_lua_property properties[] = {{"kind", get_kind, NULL},
+                                               {"version", get_version, NULL},
+                                               {"overlay_version", get_overlay_version, NULL},
+                                               {0}};
+  kp_lua_add_methods(L, type, methods);
+  kp_lua_add_metamethods(L, type, metamethods);
+  kp_lua_add_properties(L, type, properties);
+  kp_lua_add_searching(L, type);
+  kp_lua_add_overlay(L, type);
+  kp_lua_push_core(L, "space_types");
+  lua_pushboolean(L, true);
+  lua_setfield(L, -2, type->name);
+  lua_pop(L, 1);
+}

@@ -1,0 +1,41 @@
+// What the Lua types of all spaces share, and their paths.
+#ifndef KP_BINDINGS_NAV_SPACE_H
+#define KP_BINDINGS_NAV_SPACE_H
+
+#include "kipup/nav/path.h"
+#include "nav/profile.h"
+
+// The user values of a space. The last is for its type's own use.
+enum { KP_LUA_SPACE_OBSTACLES = 1, KP_LUA_SPACE_EXTRA };
+
+// Gives a type find_path and all else that spaces share, and lists it in core.space_types.
+void kp_lua_define_space(lua_State *L, const kp_lua_type *type);
+
+// Pushes an empty space, whose userdata takes the reference that is written to the result.
+kp_space **kp_lua_new_space(lua_State *L, const kp_lua_type *type);
+
+// A space of any kind, which lasts while its userdata does.
+kp_space *kp_lua_check_space(lua_State *L, int index);
+
+// The path of a Path, which lasts while its userdata does.
+const kp_path *kp_lua_check_path(lua_State *L, int index);
+
+// Pushes an empty Path in the space at `space`, for a search to fill.
+kp_path *kp_lua_new_path(lua_State *L, int space);
+
+// Has the collector allow for memory that a userdata holds outside Lua.
+void kp_lua_note_memory(lua_State *L, size_t bytes);
+
+// An option that may hold a profile.
+typedef struct kp_lua_given_profile {
+  kp_profile value;
+  bool given;
+} kp_lua_given_profile;
+
+kp_lua_reader kp_lua_read_given_profile;
+
+static inline const kp_profile *kp_lua_profile_or_null(const kp_lua_given_profile *profile) {
+  return profile->given ? &profile->value : NULL;
+}
+
+#endif

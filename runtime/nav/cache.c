@@ -1,0 +1,73 @@
+// The path cache. The ends of a request choose a set, whose entries are replaced in turn.
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "nav/common.h"
+
+enum { SETS = 64, WAYS = 4, MOST_POINTS = 4096 };
+
+typedef struct entry {
+  kp_path_request request; // Its profile is the path's.
+  kp_path path;
+} entry;
+
+typedef struct kp_path_cache {
+  entry entries[SETS][WAYS];
+  uint8_t next_way[SETS];
+} kp_path_cache;
+
+static int set_of(const kp_path_request *request) {
+  kp_vec3 ends[2] = {request->from, request->to};
+  return (int)(kp_hash(0, ends, sizeof ends) % SETS);
+}
+
+static bool is_same_point(kp_vec3 a, kp_vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+
+static bool asks_the_same(const kp_path_request *a, const kp_path_request *b) {
+  return is_same_point(a->from, b->from) && is_same_point(a->to, b->to) && a->snap == b->snap &&
+         a->smooth == b->smooth && a->partial == b->partial && a->method == b->method;
+}
+
+// Whether `smaller` can go wherever `larger` can, and weighs the ways alike.
+static bool covers(const kp_profile *larger, const kp_profile *smaller) {
+  for (kp_area area = 0; area < KP_AREA_COUNT; area++) {
+    if (kp_profile_cost(larger, area) != kp_profile_cost(smaller, area)) return false;
+  }
+  return larger->abilities == smaller->abilities && larger->radius >= smaller->radius &&
+         larger->margin >= smaller->margin && larger->height >= smaller->height &&
+         larger->step <= smaller->step && larger->slope <= smaller->slope;
+}
+
+const kp_path *kp_cache_find(const kp_space *space, const kp_path_request *request) {
+  if (request->cache == KP_CACHE_OFF || !space->cache) return NULL;
+  uint64_t version = kp_space_version(space);
+  const entry *set = space->cache->entries[set_of(request)];
+  const kp_path *of_larger = NULL;
+  for (int way = 0; way < WAYS; way++) {
+    const kp_path *path = &set[way].path;
+    if (path->version != version || !asks_the_same(&set[way].request, request)) continue;
+    if (!covers(&path->profile, request->profile)) continue;
+    if (covers(request->profile, &path->profile)) return path;
+    if (request->cache == KP_CACHE_LARGER && !path->partial) of_larger = path;
+  }
+  return of_larger;
+}
+
+void kp_cache_keep(kp_space *space, const kp_path_request *request, const kp_path *path) {
+  if (request->cache == KP_CACHE_OFF || path->count > MOST_POINTS) return;
+  if (!space->cache) space->cache = calloc(1, sizeof *space->cache);
+  if (!space->cache) return;
+  int set = set_of(request);
+  entry *kept = &space->cache->entries[set][space->cache->next_way[set]++ % WAYS];
+  kept->request = *request;
+  kept->request.profile = NULL;
+  kp_path_copy(&kept->path, path);
+}
+
+void kp_cache_free(kp_space *space) {
+  if (!space->cache) return;
+  for (int set = 0; set < SETS; set++) {
+    for (int way = 0; way < WAYS; way++) kp_path_free(&space->cache->entries[set][way].path);
+  }
+  free(space->cache);
+}

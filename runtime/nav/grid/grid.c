@@ -1,0 +1,170 @@
+#include "nav/grid/grid.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "nav/grid/search.h"
+
+// An obstacle blocks the cells that it enters within this height above the floor.
+#define OBSTACLE_REACH 2.0F
+
+kp_grid_cell kp_grid_cell_defaults(void) {
+  return (kp_grid_cell){.weight = 1, .headroom = INFINITY};
+}
+
+static void destroy(kp_space *space) {
+  kp_grid *grid = (kp_grid *)space;
+  kp_grid_search_free(grid->spare_search);
+  kp_grid_free_layers(grid);
+  free(grid->records);
+  free(grid);
+}
+
+static void cover(kp_grid *grid, const kp_placed_obstacle *obstacle, kp_cell_box changed) {
+  kp_cell_box box = kp_cells_within(&grid->cells, obstacle->bounds);
+  int last_x = kp_least(box.upper.x, changed.upper.x);
+  int last_z = kp_least(box.upper.z, changed.upper.z);
+  for (int z = kp_most(box.lower.z, changed.lower.z); z <= last_z; z++) {
+    for (int x = kp_most(box.lower.x, changed.lower.x); x <= last_x; x++) {
+      kp_bounds column = kp_cell_box_bounds(&grid->cells, (kp_cell_box){{x, 0, z}, {x, 0, z}});
+      column.upper.y = column.lower.y + OBSTACLE_REACH;
+      if (!kp_obstacle_enters(obstacle, column)) continue;
+      kp_grid_record_at(grid, x, z)->cover |=
+          obstacle->shape.door ? KP_COVER_DOOR : KP_COVER_OBSTACLE;
+    }
+  }
+}
+
+static void overlay_changed(kp_space *space, kp_bounds region) {
+  kp_grid *grid = (kp_grid *)space;
+  kp_cell_box box = kp_cells_within(&grid->cells, region);
+  if (kp_cell_box_is_empty(box)) return;
+  for (int z = box.lower.z; z <= box.upper.z; z++) {
+    for (int x = box.lower.x; x <= box.upper.x; x++) kp_grid_record_at(grid, x, z)->cover = 0;
+  }
+  for (int i = 0; i < kp_array_count(space->obstacles); i++) {
+    if (!space->obstacles[i].shape.open) cover(grid, &space->obstacles[i], box);
+  }
+  kp_grid_update_layers(grid, box);
+}
+
+const kp_space_kind kp_grid_kind = {
+    .name = "grid",
+    .destroy = destroy,
+    .nearest = kp_cells_nearest,
+    .is_open = kp_cells_is_open,
+    .begin_search = kp_grid_begin_search,
+    .advance_search = kp_grid_advance_search,
+    .end_search = kp_grid_end_search,
+    .overlay_changed = overlay_changed,
+    .draw = kp_grid_draw,
+};
+
+static const kp_lattice_kind lattice_kind = {kp_grid_view, kp_grid_region, kp_grid_is_clear,
+                                             kp_grid_line_cost};
+
+kp_status kp_grid_create(const kp_cell_layout *layout, kp_space **grid, kp_error *error) {
+  KP_TRY(kp_check_layout(layout, (kp_cell){KP_MAX_GRID_SIDE, 1, KP_MAX_GRID_SIDE}, error));
+  int count = layout->size.x * layout->size.z;
+  kp_grid *made = malloc(sizeof *made);
+  if (!made) return kp_out_of_memory(error);
+  *made = (kp_grid){kp_cell_space_make(&kp_grid_kind, &lattice_kind, layout),
+                    .records = calloc(count, sizeof(kp_grid_record)), .area_counts = {count}};
+  if (!made->records) {
+    free(made);
+    return kp_out_of_memory(error);
+  }
+  *grid = &made->cells.space;
+  return KP_OK;
+}
+
+static void tally(kp_grid *grid, kp_grid_record record, int change) {
+  if (record.terrain == KP_TERRAIN_UNLOADED) grid->cells.unloaded_count += change;
+  if (record.headroom) grid->ceiling_count += change;
+  if (record.terrain == KP_TERRAIN_WALL) return;
+  grid->area_counts[record.area] += change;
+  if (record.extra_weight) grid->weighted_count += change;
+}
+
+void kp_grid_write(kp_grid *grid, int x, int z, kp_grid_record record) {
+  kp_grid_record *kept = kp_grid_record_at(grid, x, z);
+  record.cover = kept->cover;
+  tally(grid, *kept, -1);
+  tally(grid, record, 1);
+  *kept = record;
+}
+
+void kp_grid_edited(kp_grid *grid, kp_cell_box box) {
+  kp_grid_update_layers(grid, box);
+  kp_space_note_edit(&grid->cells.space, kp_cell_box_bounds(&grid->cells, box));
+}
+
+uint32_t kp_grid_headroom_code(float metres) {
+  return metres > KP_MAX_HEADROOM ? 0 : 1 + (uint32_t)(metres * 100.0 + 0.01);
+}
+
+kp_status kp_grid_get(const kp_space *grid, kp_cell at, kp_grid_cell *cell, kp_error *error) {
+  KP_TRY(kp_space_check_kind(grid, &kp_grid_kind, error));
+  KP_TRY(kp_check_cell_box((const kp_cell_space *)grid, (kp_cell_box){at, at}, error));
+  kp_grid_record record = *kp_grid_record_at((const kp_grid *)grid, at.x, at.z);
+  float headroom = record.headroom ? (float)(record.headroom - 1) / 100 : INFINITY;
+  *cell = (kp_grid_cell){record.terrain, record.area, record.extra_weight + 1, headroom};
+  return KP_OK;
+}
+
+static kp_status check_fields(const kp_grid_cell *cell, uint32_t fields, kp_error *error) {
+  if ((fields & KP_GRID_TERRAIN) && (unsigned)cell->terrain >= KP_TERRAIN_COUNT) {
+    return kp_misuse(error, "%d is no terrain", cell->terrain);
+  }
+  if ((fields & KP_GRID_AREA) && (unsigned)cell->area >= KP_AREA_COUNT) {
+    return kp_misuse(error, "%d is no area", cell->area);
+  }
+  if (fields & KP_GRID_WEIGHT) {
+    KP_TRY(kp_check_range("weight", (float)cell->weight, 1, KP_MAX_GRID_WEIGHT, error));
+  }
+  if (!(fields & KP_GRID_HEADROOM) || cell->headroom == INFINITY) return KP_OK;
+  return kp_check_not_negative("headroom", cell->headroom, error);
+}
+
+static kp_grid_record with_fields(kp_grid_record record, const kp_grid_cell *cell,
+                                  uint32_t fields) {
+  if (fields & KP_GRID_TERRAIN) record.terrain = cell->terrain;
+  if (fields & KP_GRID_AREA) record.area = cell->area;
+  if (fields & KP_GRID_WEIGHT) record.extra_weight = cell->weight - 1;
+  if (fields & KP_GRID_HEADROOM) record.headroom = kp_grid_headroom_code(cell->headroom);
+  return record;
+}
+
+kp_status kp_grid_fill(kp_space *grid, kp_cell_box box, const kp_grid_cell *cell, uint32_t fields,
+                       kp_error *error) {
+  KP_TRY(kp_space_check_kind(grid, &kp_grid_kind, error));
+  kp_grid *edited = (kp_grid *)grid;
+  KP_TRY(kp_check_cell_box(&edited->cells, box, error));
+  KP_TRY(check_fields(cell, fields, error));
+  for (int z = box.lower.z; z <= box.upper.z; z++) {
+    for (int x = box.lower.x; x <= box.upper.x; x++) {
+      kp_grid_write(edited, x, z, with_fields(*kp_grid_record_at(edited, x, z), cell, fields));
+    }
+  }
+  kp_grid_edited(edited, box);
+  return KP_OK;
+}
+
+kp_status kp_grid_paste(kp_space *grid, kp_cell at, const kp_space *source, kp_error *error) {
+  KP_TRY(kp_space_check_kind(grid, &kp_grid_kind, error));
+  KP_TRY(kp_space_check_kind(source, &kp_grid_kind, error));
+  kp_grid *edited = (kp_grid *)grid;
+  const kp_grid *pasted = (const kp_grid *)source;
+  kp_cell last = kp_all_cells(pasted->cells.layout.size).upper;
+  KP_TRY(kp_check_cell_box(&edited->cells, (kp_cell_box){at, at}, error));
+  kp_cell_box box = {at, kp_cell_add(at, last)};
+  KP_TRY(kp_check_cell_box(&edited->cells, box, error));
+  for (int z = 0; z <= last.z; z++) {
+    for (int x = 0; x <= last.x; x++) {
+      kp_grid_write(edited, at.x + x, at.z + z, *kp_grid_record_at(pasted, x, z));
+    }
+  }
+  edited->cells.layout.conservative |= pasted->cells.layout.conservative;
+  kp_grid_edited(edited, box);
+  return KP_OK;
+}

@@ -1,0 +1,101 @@
+// A grid's cells, and the layers that say where each kind of body fits among them.
+#ifndef KP_NAV_GRID_GRID_H
+#define KP_NAV_GRID_GRID_H
+
+#include "kipup/nav/grid.h"
+#include "nav/lattice/lattice.h"
+
+#define KP_MAX_GRID_LAYERS 32
+
+// What the overlay has put on a cell.
+enum { KP_COVER_OBSTACLE = 1, KP_COVER_DOOR = 2 };
+
+// All zero is plain ground.
+typedef struct kp_grid_record {
+  uint32_t terrain : 2;
+  uint32_t area : 3;
+  uint32_t cover : 3;
+  uint32_t extra_weight : 8;
+  uint32_t headroom : 16; // In centimetres, plus 1; or 0 for no ceiling.
+} kp_grid_record;
+
+// Bodies with equal keys fit at the same nodes, and share a layer.
+typedef struct kp_layer_key {
+  uint32_t terrains, areas, covers; // Those that block.
+  uint32_t headroom;                // The greatest that is too low.
+  uint32_t on_edges;                // 1 if nodes are at the cells' corners.
+  uint32_t reach;                   // The squared distance, in half cells, at which a wall touches.
+} kp_layer_key;
+
+// Rows of bits.
+typedef struct kp_bitmap {
+  uint64_t *words;
+  int width, height, stride;
+} kp_bitmap;
+
+// Which nodes are joined, kept true through edits.
+typedef struct kp_grid_regions {
+  uint32_t *labels;  // For each node; 0 where the body does not fit.
+  uint32_t *parents; // A union-find forest over the labels.
+  int *queue, *pending;
+} kp_grid_regions;
+
+typedef struct kp_grid_layer {
+  kp_layer_key key;
+  kp_cell size;
+  kp_bitmap rows, columns; // The cells that block, and the same transposed.
+  int stride;              // Of the arrays of nodes, which have a border of one all round.
+  uint8_t *fits;
+  kp_grid_regions regions;
+  struct kp_jumps *jumps; // Made by the first jump point search.
+  int *opened, *closed;   // Scratch: the nodes that an edit has changed.
+} kp_grid_layer;
+
+typedef struct kp_grid {
+  kp_cell_space cells;
+  kp_grid_record *records;
+  int area_counts[KP_AREA_COUNT];
+  int weighted_count, ceiling_count;
+  kp_grid_layer *layers[KP_MAX_GRID_LAYERS]; // The most recently used first.
+  struct kp_grid_search *spare_search;
+} kp_grid;
+
+extern const kp_space_kind kp_grid_kind;
+
+static inline kp_grid_record *kp_grid_record_at(const kp_grid *grid, int x, int z) {
+  return &grid->records[z * grid->cells.layout.size.x + x];
+}
+
+static inline int kp_node_index(const kp_grid_layer *layer, int x, int z) {
+  return (z + 1) * layer->stride + x + 1;
+}
+
+static inline void kp_write_bit(uint64_t *word, int index, bool value) {
+  *word ^= ((*word >> (index & 63) & 1) ^ value) << (index & 63);
+}
+
+// Writes all but the cover, and keeps the counts. kp_grid_edited must follow, unless the grid is
+// new.
+void kp_grid_write(kp_grid *grid, int x, int z, kp_grid_record record);
+void kp_grid_edited(kp_grid *grid, kp_cell_box box);
+uint32_t kp_grid_headroom_code(float metres);
+
+// layer.c
+bool kp_grid_view(kp_lattice *lattice, const kp_profile *profile, bool hopeful);
+void kp_grid_update_layers(kp_grid *grid, kp_cell_box box);
+void kp_grid_free_layers(kp_grid *grid);
+
+// regions.c
+void kp_regions_label_all(kp_grid_layer *layer);
+void kp_regions_update(kp_grid_layer *layer);
+uint32_t kp_grid_region(const kp_lattice *lattice, kp_cell node);
+
+// line.c
+bool kp_grid_is_clear(const kp_lattice *lattice, kp_spot from, kp_spot to, kp_girth girth);
+double kp_grid_line_cost(const kp_lattice *lattice, kp_spot from, kp_spot to);
+double kp_grid_node_cost(const kp_lattice *lattice, int x, int z);
+
+// boxes.c
+void kp_grid_draw(kp_space *space, kp_world *world);
+
+#endif

@@ -1,0 +1,74 @@
+// The state of one search over a grid, which its two methods and flow fields share.
+#ifndef KP_NAV_GRID_SEARCH_H
+#define KP_NAV_GRID_SEARCH_H
+
+#include <stdlib.h>
+
+#include "nav/grid/grid.h"
+#include "nav/heap.h"
+#include "nav/lattice/buckets.h"
+#include "nav/lattice/visits.h"
+
+// Whole costs make equal paths tie exactly. Their ratio is sqrt 2 to within 5 parts in 10^8.
+enum { KP_STRAIGHT_COST = 2378, KP_DIAGONAL_COST = 3363 };
+
+// A bucket holds the estimates that are equal but for this many low bits.
+#define KP_GRID_BUCKET_BITS 10
+
+typedef struct kp_grid_search {
+  const kp_path_request *request;
+  kp_lattice lattice;
+  kp_route route;
+  kp_visits visits;
+  int blocks_across;
+  bool jumping;
+
+  kp_heap_entry *heap; // A*.
+  double guess_scale;  // Of the octile distance to the goal; 0 to flood evenly.
+
+  kp_buckets buckets; // Jump point search.
+  uint64_t best_cost;
+  uint32_t before_goal;
+} kp_grid_search;
+
+// A node's coordinates in 24 bits.
+static inline uint32_t kp_grid_place(int x, int z) { return (uint32_t)z << 12 | x; }
+
+static inline kp_cell kp_grid_node(uint32_t place) {
+  return (kp_cell){(int)(place & 4095), 0, (int)(place >> 12 & 4095)};
+}
+
+// A page of visits is 8 nodes by 8.
+static inline uint32_t kp_grid_key(const kp_grid_search *search, int x, int z) {
+  return ((z >> 3) * search->blocks_across + (x >> 3)) << 6 | (z & 7) << 3 | (x & 7);
+}
+
+static inline int kp_octile_cost(int x, int z) {
+  x = abs(x);
+  z = abs(z);
+  return kp_most(x, z) * KP_STRAIGHT_COST + kp_least(x, z) * (KP_DIAGONAL_COST - KP_STRAIGHT_COST);
+}
+
+// NULL if memory ran out. Freeing takes NULL.
+kp_grid_search *kp_grid_search_make(const kp_grid *grid);
+void kp_grid_search_free(kp_grid_search *search);
+
+kp_status kp_grid_begin_search(kp_space *space, const kp_path_request *request, void **state,
+                               kp_error *error);
+kp_status kp_grid_advance_search(kp_space *space, void *state, int64_t *budget, kp_path *path,
+                                 kp_error *error);
+void kp_grid_end_search(kp_space *space, void *state);
+
+// Each method begins with no visits. Advancing gives true once the route has its corners.
+void kp_jump_begin(kp_grid_search *search);
+bool kp_jump_advance(kp_grid_search *search, int64_t *budget);
+void kp_astar_begin(kp_grid_search *search, kp_cell start, double guess_scale);
+bool kp_astar_advance(kp_grid_search *search, int64_t *budget);
+
+// Floods on until the node's cost is final, and gives that in cells.
+double kp_astar_settle(kp_grid_search *search, kp_cell node);
+
+// The node before a visited one, which is itself at the start.
+kp_cell kp_astar_parent(const kp_grid_search *search, kp_cell node);
+
+#endif

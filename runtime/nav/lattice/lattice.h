@@ -1,0 +1,170 @@
+// The half of a grid or voxel space that does not depend on how its cells are stored.
+//
+// A body moves between the nodes of a lattice. Along each axis they are at the cells' centres if
+// the body spans an odd number of cells, and on their edges if it spans an even number, so every
+// gap along the axes that is wide enough has a line of nodes down its middle. If a body fits at all
+// the corners of a move's bounding box then it fits all along the move.
+#ifndef KP_NAV_LATTICE_LATTICE_H
+#define KP_NAV_LATTICE_LATTICE_H
+
+#include <math.h>
+
+#include "kipup/nav/cells.h"
+#include "nav/kind.h"
+
+// A position in cells from the origin.
+typedef struct kp_spot {
+  double x, y, z;
+} kp_spot;
+
+// An upright capsule, in cells, with half of the profile's margin all round it.
+typedef struct kp_girth {
+  double radius, half_segment;
+} kp_girth;
+
+// Grids and voxel spaces start with this.
+typedef struct kp_cell_space {
+  kp_space space;
+  const struct kp_lattice_kind *lattice_kind;
+  kp_cell_layout layout;
+  // In cells. Plans keep this much further from walls, so they stay valid once rounded to floats.
+  double slack;
+  int64_t unloaded_count;
+} kp_cell_space;
+
+// A space as one body sees it. Lasts until the space changes or three more are asked for.
+typedef struct kp_lattice {
+  kp_cell_space *cells;
+  void *layer;    // The kind's.
+  kp_spot offset; // Of a node from its cell's lowest corner.
+  kp_girth girth; // Without the slack.
+  bool uniform;   // Every metre costs `least_cost`.
+  double least_cost;
+  float costs[KP_AREA_COUNT];
+} kp_lattice;
+
+typedef struct kp_lattice_kind {
+  // Completes a lattice whose space, offset and girth are set. A hopeful one takes unloaded cells
+  // for free. False if memory ran out.
+  bool (*view)(kp_lattice *lattice, const kp_profile *profile, bool hopeful);
+
+  // 0 where the body does not fit; otherwise equal for two nodes exactly if a path joins them.
+  uint32_t (*region)(const kp_lattice *lattice, kp_cell node);
+
+  // Whether a body of this girth touches no blocked cell on a straight line.
+  bool (*is_clear)(const kp_lattice *lattice, kp_spot from, kp_spot to, kp_girth girth);
+
+  // The cost of a straight line, in cells. Only for a lattice that is not uniform.
+  double (*line_cost)(const kp_lattice *lattice, kp_spot from, kp_spot to);
+} kp_lattice_kind;
+
+// A place where the body fits, and the node that it reaches in a straight line.
+typedef struct kp_footing {
+  kp_spot spot;
+  kp_cell node;
+  uint32_t region;
+} kp_footing;
+
+// Two ends that a path is known to join.
+typedef struct kp_route {
+  kp_footing start, goal;
+  bool partial;
+  // From the goal's node back to the start's, each a run of equal moves from the one before.
+  kp_cell *corners;
+  struct kp_waypoint *waypoints; // Scratch for smoothing.
+} kp_route;
+
+// KP_MISUSE unless the sides are from 1 to `most` and floats can tell the cells apart.
+kp_status kp_check_layout(const kp_cell_layout *layout, kp_cell most, kp_error *error);
+kp_cell_space kp_cell_space_make(const kp_space_kind *kind, const kp_lattice_kind *lattice_kind,
+                                 const kp_cell_layout *layout);
+kp_status kp_check_cell_box(const kp_cell_space *cells, kp_cell_box box, kp_error *error);
+
+// In a grid the box reaches from the floor to the greatest height.
+kp_bounds kp_cell_box_bounds(const kp_cell_space *cells, kp_cell_box box);
+
+// The cells that the bounds touch, which may be none.
+kp_cell_box kp_cells_within(const kp_cell_space *cells, kp_bounds bounds);
+
+kp_spot kp_spot_of_point(const kp_cell_space *cells, kp_vec3 point);
+kp_status kp_lattice_view(kp_cell_space *cells, const kp_profile *profile, bool hopeful,
+                          kp_lattice *lattice, kp_error *error);
+
+// For a kp_space_kind.
+bool kp_cells_nearest(kp_space *space, const kp_profile *profile, kp_vec3 point, float within,
+                      kp_vec3 *nearest);
+bool kp_cells_is_open(kp_space *space, const kp_profile *profile, const kp_path_point *from,
+                      const kp_path_point *to);
+
+// Where a body at `point` joins the lattice, by the rule of kp_path_request's `snap`.
+bool kp_lattice_find_footing(const kp_lattice *lattice, kp_vec3 point, float snap,
+                             kp_footing *footing);
+
+// Finds the ends of a route, or gives the reason that there is none. Searches nothing.
+kp_status kp_route_plan(kp_route *route, const kp_lattice *lattice, const kp_path_request *request,
+                        kp_error *error);
+
+// Turns the route's corners into a path.
+void kp_route_finish(kp_route *route, const kp_lattice *lattice, bool smooth, kp_path *path);
+void kp_route_free(kp_route *route);
+
+static inline int kp_least(int a, int b) { return a < b ? a : b; }
+static inline int kp_most(int a, int b) { return a > b ? a : b; }
+static inline int kp_sign(int value) { return (value > 0) - (value < 0); }
+
+static inline bool kp_cell_equals(kp_cell a, kp_cell b) {
+  return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static inline kp_cell kp_cell_add(kp_cell a, kp_cell b) {
+  return (kp_cell){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static inline bool kp_cell_box_is_empty(kp_cell_box box) {
+  return box.lower.x > box.upper.x || box.lower.y > box.upper.y || box.lower.z > box.upper.z;
+}
+
+// The box grown on every side, and then cut down to a space of this size.
+static inline kp_cell_box kp_cell_box_grown(kp_cell_box box, int by, kp_cell size) {
+  return (kp_cell_box){
+      {kp_most(box.lower.x - by, 0), kp_most(box.lower.y - by, 0), kp_most(box.lower.z - by, 0)},
+      {kp_least(box.upper.x + by, size.x - 1), kp_least(box.upper.y + by, size.y - 1),
+       kp_least(box.upper.z + by, size.z - 1)}};
+}
+
+static inline kp_cell_box kp_all_cells(kp_cell size) {
+  return (kp_cell_box){{0, 0, 0}, {size.x - 1, size.y - 1, size.z - 1}};
+}
+
+static inline double kp_spot_distance(kp_spot a, kp_spot b) {
+  return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) + (a.z - b.z) * (a.z - b.z));
+}
+
+static inline kp_spot kp_spot_between(kp_spot a, kp_spot b, double fraction) {
+  return (kp_spot){a.x + (b.x - a.x) * fraction, a.y + (b.y - a.y) * fraction,
+                   a.z + (b.z - a.z) * fraction};
+}
+
+static inline kp_spot kp_spot_of_node(const kp_lattice *lattice, kp_cell node) {
+  return (kp_spot){node.x + lattice->offset.x, node.y + lattice->offset.y,
+                   node.z + lattice->offset.z};
+}
+
+static inline kp_vec3 kp_point_of_spot(const kp_cell_space *cells, kp_spot spot) {
+  kp_vec3 origin = cells->layout.origin;
+  double cell = cells->layout.cell;
+  return (kp_vec3){(float)(origin.x + spot.x * cell), (float)(origin.y + spot.y * cell),
+                   (float)(origin.z + spot.z * cell)};
+}
+
+// The radius that plans keep clear.
+static inline double kp_planned_radius(const kp_lattice *lattice) {
+  return lattice->girth.radius + lattice->cells->slack;
+}
+
+static inline bool kp_lattice_can_plan(const kp_lattice *lattice, kp_spot from, kp_spot to) {
+  kp_girth girth = {kp_planned_radius(lattice), lattice->girth.half_segment};
+  return lattice->cells->lattice_kind->is_clear(lattice, from, to, girth);
+}
+
+#endif

@@ -1,0 +1,104 @@
+#include "kipup/nav/space.h"
+
+#include "base/bounds.h"
+#include "base/draw.h"
+#include "base/error.h"
+#include "nav/common.h"
+
+kp_space *kp_space_retain(kp_space *space) {
+  space->references++;
+  return space;
+}
+
+void kp_space_release(kp_space *space) {
+  if (!space || --space->references > 0) return;
+  kp_cache_free(space);
+  kp_path_free(&space->spare_path);
+  arrfree(space->obstacles);
+  arrfree(space->watches);
+  space->kind->destroy(space);
+}
+
+const char *kp_space_kind_name(const kp_space *space) { return space->kind->name; }
+uint64_t kp_space_overlay_version(const kp_space *space) { return space->overlay_edits; }
+kp_bounds kp_space_bounds(const kp_space *space) { return space->bounds; }
+
+uint64_t kp_space_version(const kp_space *space) {
+  uint64_t parts = space->kind->parts_version ? space->kind->parts_version(space) : 0;
+  return 1 + space->edits + space->overlay_edits + parts;
+}
+
+void kp_space_note_edit(kp_space *space, kp_bounds region) {
+  space->edits++;
+  for (int i = 0; i < kp_array_count(space->watches); i++) {
+    if (kp_bounds_overlap(space->watches[i]->region, region)) space->watches[i]->touched = true;
+  }
+}
+
+void kp_space_add_watch(kp_space *space, kp_watch *watch) {
+  arrput(space->watches, watch); // NOLINT(bugprone-sizeof-expression): an array of pointers.
+}
+
+void kp_space_remove_watch(kp_space *space, const kp_watch *watch) {
+  for (int i = kp_array_count(space->watches) - 1; i >= 0; i--) {
+    if (space->watches[i] == watch) arrdelswap(space->watches, i);
+  }
+}
+
+kp_status kp_space_check_kind(const kp_space *space, const kp_space_kind *kind, kp_error *error) {
+  if (space->kind == kind) return KP_OK;
+  return kp_misuse(error, "the space must be of kind %s, but is of kind %s", kind->name,
+                   space->kind->name);
+}
+
+kp_status kp_space_accept_profile(const kp_space *space, const kp_profile **profile,
+                                  kp_error *error) {
+  if (!*profile) {
+    *profile = &space->own_profile;
+    return KP_OK;
+  }
+  KP_TRY(kp_profile_check(*profile, error));
+  return space->kind->serves ? space->kind->serves(space, *profile, error) : KP_OK;
+}
+
+kp_status kp_space_nearest(kp_space *space, const kp_profile *profile, kp_vec3 point, float within,
+                           kp_vec3 *nearest, kp_error *error) {
+  KP_TRY(kp_check_vector("point", point, error));
+  KP_TRY(kp_check_not_negative("within", within, error));
+  KP_TRY(kp_space_accept_profile(space, &profile, error));
+  if (space->kind->nearest(space, profile, point, within, nearest)) return KP_OK;
+  return kp_fail(error, "no_room", "the body fits nowhere within %g m of (%g, %g, %g)", within,
+                 point.x, point.y, point.z);
+}
+
+kp_status kp_space_is_clear(kp_space *space, const kp_profile *profile, kp_vec3 from, kp_vec3 to,
+                            bool *clear, kp_error *error) {
+  KP_TRY(kp_check_vector("from", from, error));
+  KP_TRY(kp_check_vector("to", to, error));
+  KP_TRY(kp_space_accept_profile(space, &profile, error));
+  kp_path_point ends[2] = {{.position = from, .part = KP_ANY_PART},
+                           {.position = to, .part = KP_ANY_PART}};
+  *clear = space->kind->is_open(space, profile, &ends[0], &ends[1]);
+  return KP_OK;
+}
+
+static void draw_obstacle(const kp_obstacle *obstacle, const kp_world *world) {
+  kp_pen pen = {KP_DRAW_NAVIGATION, .color = obstacle->open ? KP_COLOR_REFUSED : KP_COLOR_HIT};
+  if (!obstacle->round) {
+    kp_transform frame = {obstacle->position, kp_quat_axis_angle(KP_UP, obstacle->yaw)};
+    kp_draw_box(world, pen, frame, obstacle->size);
+    return;
+  }
+  for (int side = -1; side <= 1; side += 2) {
+    kp_vec3 center = kp_add_scaled(obstacle->position, KP_UP, (float)side * obstacle->size.y / 2);
+    kp_draw_arc(world, pen, center, kp_scale(KP_RIGHT, obstacle->size.x / 2), KP_UP, 2 * KP_PI);
+  }
+}
+
+void kp_space_draw(kp_space *space, kp_world *world) {
+  if (!kp_is_drawing(world, KP_DRAW_NAVIGATION)) return;
+  space->kind->draw(space, world);
+  for (int i = 0; i < kp_array_count(space->obstacles); i++) {
+    if (!space->obstacles[i].lender) draw_obstacle(&space->obstacles[i].shape, world);
+  }
+}
