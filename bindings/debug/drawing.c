@@ -101,8 +101,9 @@ static int draw_path(lua_State *L) {
   kp_lua_check_table(L, 2, "points");
   kp_pen pen = check_pen(L, 3);
   kp_vec3 last = KP_ZERO;
-  for (lua_Integer i = 1; i <= (lua_Integer)lua_rawlen(L, 2); i++) {
-    lua_rawgeti(L, 2, i);
+  lua_Integer count = luaL_len(L, 2);
+  for (lua_Integer i = 1; i <= count; i++) {
+    lua_geti(L, 2, i);
     kp_vec3 point = check_point(L, lua_gettop(L), "each point");
     lua_pop(L, 1);
     if (i > 1) kp_draw_line(kp_lua_check_world(L, 1), pen, last, point);

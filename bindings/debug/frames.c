@@ -1,8 +1,8 @@
 // Layers and frames, for kipup.debug.frames.
 #include <stdio.h>
-#include <string.h>
 
 #include "base/draw.h"
+#include "character/character.h"
 #include "debug/open.h"
 #include "kipup/world/draw.h"
 
@@ -119,6 +119,16 @@ static int describe_item(lua_State *L) {
   return 1;
 }
 
+static int set_character_color(lua_State *L) {
+  uint32_t color = kp_lua_check_color(L, 2, "color");
+  const kp_lua_object *object = kp_lua_check(L, 1, &kp_lua_character_type, "the character");
+  kp_world *world = kp_lua_resolve(L, object->world);
+  kp_error error;
+  kp_lua_check_status(
+      L, kp_draw_set_character_color(world, (kp_character){object->id}, color, &error), &error);
+  return 0;
+}
+
 static void add_layer_names(lua_State *L) {
   kp_lua_push_core(L, "draw_layer_names");
   for (int layer = 0; layer < KP_DRAW_LAYER_COUNT; layer++) {
@@ -135,7 +145,7 @@ void kp_lua_open_frames(lua_State *L) {
                                       {"close_frame", close_frame},
                                       {"lend_frame", lend_frame},
                                       {"frame_item", describe_item},
-
+                                      {"set_character_color", set_character_color},
                                       {0}};
   kp_lua_add_private(L, services);
   add_layer_names(L);

@@ -58,6 +58,14 @@
 ---@field frames? integer Up to 64 frames, the first of them now.
 ---@field every? integer The ticks between frames; 10 by default.
 
+---@class kipup.PlayOptions
+---@field title? string Of the window.
+---@field size? integer[] Its width and height; 1280 x 720 by default.
+---@field layers? kipup.DrawLayers Those to begin with.
+---@field paused? boolean Whether to begin paused.
+---@field controls? kipup.Controls Laid over the default ones.
+---@field ticks? integer Closes the window after so many.
+
 ---@class kipup.ProfilerOptions
 ---@field budget? number The seconds that a physics step may take; 0.003 by default.
 ---@field trace? boolean Whether to keep every tick's spans for `save_trace`.

@@ -6,6 +6,10 @@
 void kp_world_open_frame(kp_world *world) {
   if (!world->draw) return;
   kp_draw_open_frame(world->draw);
+  if (kp_is_drawing(world, KP_DRAW_COLLIDERS)) {
+    kp_draw_bodies(world);
+    kp_draw_characters(world);
+  }
 }
 
 void kp_world_close_frame(kp_world *world) {

@@ -1,6 +1,8 @@
 -- Makes frames of debug drawing: the core's part, and what only scripts know about.
 local check = require "kipup.check"
 local core = require "kipup.core"
+local games = require "kipup.game"
+local records = require "kipup.actors.records"
 
 local vec3 = core.api.vec3
 
@@ -19,6 +21,10 @@ local ALL = (1 << #frames.LAYERS) - 1
 
 ---What is shown when nobody has chosen. The rest cover the picture in lines.
 frames.USUAL = ALL & ~(BITS.navigation | BITS.joints | BITS.contacts)
+
+local PLAYER_COLOR = "#3f7fee"
+local PALETTE = { "#e8694a", "#e9b03c", "#46b581", "#c563c9", "#3fb6c6", "#a5794f" }
+local FAILURE_COLOR = "#ff8f8f"
 
 ---Checks a choice of layers, and gives it as a mask.
 ---@param where string
@@ -48,10 +54,68 @@ end
 ---@param subject any
 ---@return kipup.vec3?
 function frames.focus(subject)
+  if records.is_actor(subject) then
+    if not subject[records.KEY].alive then return nil end
+    subject = subject.character or subject.position
+  end
   local kind = core.api.type(subject)
   if kind ~= "Character" and kind ~= "Body" then return subject and vec3(subject) end
   if not subject.alive then return nil end
-  return kind == "Character" and subject.focus or subject.position
+  return kind == "Character" and subject.body.position or subject.position
+end
+
+---Behaviours take their colours in the order in which they first appear.
+---@param actors kipup.Actor[]
+local function color_characters(actors)
+  local colors, count = {}, 0
+  for _, actor in ipairs(actors) do
+    local record = actor[records.KEY]
+    local name, character = record.class.name, actor.character
+    if character and character.alive then
+      if not (colors[name] or record.tags.player) then
+        colors[name], count = PALETTE[count % #PALETTE + 1], count + 1
+      end
+      local usual = record.tags.player and PLAYER_COLOR or colors[name]
+      -- `color` may mean something else to the game, so one that cannot be drawn is no error.
+      local own = actor.memory.color or actor.tuning.color
+      if not (own and pcall(core.set_character_color, character, own)) then
+        core.set_character_color(character, usual)
+      end
+    end
+  end
+end
+
+---@param actor kipup.Actor
+---@return kipup.vec3?
+local function label_position(actor)
+  local focus, character = frames.focus(actor), actor.character
+  if not (focus and character) then return focus end
+  if character.mode ~= "standing" then return focus + vec3(0, 0.9, 0) end
+  return character.position + vec3(0, character.height + 0.15, 0)
+end
+
+---@param world kipup.World
+---@param actors kipup.Actor[]
+local function draw_labels(world, actors)
+  local pen = { layer = "labels" }
+  for _, actor in ipairs(actors) do
+    local position, failed = label_position(actor), actor[records.KEY].failure
+    pen.id, pen.color = actor.id, failed and FAILURE_COLOR or nil
+    if position then world:draw_text(position, failed and actor.state .. " (error)" or actor.state, pen) end
+  end
+end
+
+---@param world kipup.World
+---@param actors kipup.Actor[]
+local function draw_spaces(world, actors)
+  local drawn = {}
+  local function draw(space)
+    if not space or drawn[space] then return end
+    drawn[space] = true
+    space:draw(world)
+  end
+  draw(world.space)
+  for _, actor in ipairs(actors) do draw(actor.space) end
 end
 
 ---Functions that add to each frame. They must change nothing, since a game may run unwatched.
@@ -72,10 +136,13 @@ end
 ---@param read function
 ---@return any
 function frames.read(world, mask, read)
-  local recording = core.get_draw_layers(world)
+  local recording, actors = core.get_draw_layers(world), games.of(world).actors
   local _ <close> = setmetatable({ world = world, recording = recording }, Frame)
   core.set_draw_layers(world, recording | mask)
+  if mask & BITS.colliders ~= 0 then color_characters(actors) end
   core.open_frame(world)
+  if mask & BITS.labels ~= 0 then draw_labels(world, actors) end
+  if mask & BITS.navigation ~= 0 then draw_spaces(world, actors) end
   for _, draw in ipairs(frames.drawers) do draw(world) end
   return read()
 end
@@ -84,8 +151,10 @@ end
 ---@param world kipup.World
 ---@param mask integer
 ---@param scene kipup.viewer.Scene
-function frames.capture(world, mask, scene)
+---@param decorate? function Draws what belongs to this frame alone.
+function frames.capture(world, mask, scene, decorate)
   frames.read(world, mask, function()
+    if decorate then decorate() end
     local items, count, item_size = core.lend_frame(world)
     scene:capture(items, count, item_size, mask)
   end)

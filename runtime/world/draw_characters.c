@@ -1,0 +1,57 @@
+#include "base/error.h"
+#include "base/vector.h"
+#include "character/characters.h"
+#include "collision/bodies.h"
+#include "kipup/ragdoll/ragdoll.h"
+#include "kipup/world/draw.h"
+#include "world/draw.h"
+
+#define CHARACTER_COLOR 0xE8694AFFU
+#define VISOR_COLOR 0x232A38FFU
+
+kp_status kp_draw_set_character_color(kp_world *world, kp_character character, uint32_t color,
+                                      kp_error *error) {
+  int slot = 0;
+  KP_TRY(kp_characters_resolve(world, character, &slot, error));
+  kp_draw_list *list = world->draw;
+  if (!list) return KP_OK;
+  while (kp_array_count(list->character_colors) <= slot) {
+    arrput(list->character_colors, (kp_character_color){0});
+  }
+  list->character_colors[slot] = (kp_character_color){character, color};
+  return KP_OK;
+}
+
+static uint32_t color_of(const kp_world *world, int slot) {
+  const kp_character_color *chosen = world->draw->character_colors;
+  bool has_own = slot < kp_array_count(chosen) && chosen[slot].color &&
+                 chosen[slot].character.id == kp_characters_handle(world, slot).id;
+  return has_own ? chosen[slot].color : CHARACTER_COLOR;
+}
+
+// A capsule looks the same from every side, so a head needs something to show where it faces.
+static void draw_visor(const kp_world *world, kp_pen pen, kp_transform head, float radius) {
+  pen.color = VISOR_COLOR;
+  pen.id = kp_draw_part_id(pen.id, KP_MAX_PARTS);
+  kp_vec3 left = kp_scale((kp_vec3){-0.4F, 0.2F, -0.62F}, radius);
+  kp_vec3 right = {-left.x, left.y, left.z};
+  kp_draw_capsule(world, pen, kp_to_world(head, left), kp_to_world(head, right), radius * 0.42F);
+}
+
+static void draw_character(const kp_world *world, int slot) {
+  const kp_character_record *record = kp_characters_at(world, slot);
+  const kp_body_record *capsule = kp_body_at(world, record->body);
+  kp_pen pen = {.layer = KP_DRAW_COLLIDERS, .color = color_of(world, slot), .filled = true};
+  pen.id = kp_body_handle(world, record->body).id;
+  kp_draw_collider(world, pen, capsule->shape, capsule->transform);
+  kp_transform head = {kp_to_world(capsule->transform, capsule->shape->half_size),
+                       kp_quat_look(record->state.forward, KP_UP)};
+  draw_visor(world, pen, head, capsule->shape->radius);
+}
+
+void kp_draw_characters(const kp_world *world) {
+  const kp_slots *slots = &world->characters->slots;
+  for (int slot = 0; slot < kp_slots_span(slots); slot++) {
+    if (kp_slots_is_live(slots, slot)) draw_character(world, slot);
+  }
+}
