@@ -1,7 +1,8 @@
--- Choosing what a world draws, reading the result, and taking pictures of it.
+-- Choosing what a world draws, reading the result, and looking at it.
 local check = require "kipup.check"
 local core = require "kipup.core"
 local frames = require "kipup.debug.frames"
+local games = require "kipup.game"
 local viewer = require "kipup.debug.viewer"
 
 local check_world = check.kind("World")
@@ -57,4 +58,16 @@ function World:contact_sheet(options)
   local pictures, code, detail = viewer("pictures")
   if not pictures then return nil, code, detail end
   return pictures.contact_sheet(self, options)
+end
+
+---Opens the viewer's window, and runs the world in real time until the window is closed.
+---@param options? kipup.PlayOptions
+---@return boolean? shown
+---@return string? code "no_viewer", "no_display", "no_opengl" or "controls".
+---@return string? detail
+function World:play(options)
+  games.between_ticks(self, "World:play")
+  local play, code, detail = viewer("play")
+  if not play then return nil, code, detail end
+  return play.world(self, options)
 end

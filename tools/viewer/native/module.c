@@ -16,8 +16,20 @@ void define_type(lua_State *L, const char *name, const luaL_Reg *methods, lua_CF
   lua_pop(L, 1);
 }
 
+static int get_seconds(lua_State *L) {
+  lua_pushnumber(L, (double)SDL_GetPerformanceCounter() / (double)SDL_GetPerformanceFrequency());
+  return 1;
+}
+
+static int sleep_for(lua_State *L) {
+  double seconds = luaL_checknumber(L, 1);
+  if (seconds > 0) SDL_Delay((Uint32)ceil(fmin(seconds, 1) * 1000));
+  return 0;
+}
+
 static int open_native(lua_State *L) {
-  lua_newtable(L);
+  static const luaL_Reg functions[] = {{"seconds", get_seconds}, {"sleep", sleep_for}, {0}};
+  luaL_newlib(L, functions);
   open_display_type(L);
   open_scene_type(L);
   open_devices(L);

@@ -7,33 +7,21 @@ local framing = require "kipup.viewer.framing"
 local native = require "kipup.viewer.native"
 local new_picture = require "kipup.viewer.picture"
 local panels = require "kipup.viewer.panels"
+local sizes = require "kipup.viewer.sizes"
 
 local pictures = {}
 
-local MAX_FRAMES, MAX_SIZE = 64, 4096
+local whole_number = sizes.whole_number
+
+local MAX_FRAMES, MAX_SIZE = 64, sizes.MOST
 local SHEET_WIDTH, GUTTER, GUTTER_COLOR = 1600, 4, 0xFFFFFFFF
 local COLUMNS = { [3] = 3, [7] = 4, [8] = 4 } -- Where a square would leave gaps.
-
-pictures.MAX_FRAMES = MAX_FRAMES
-
----@param least integer
----@param most integer
----@return kipup.Check
-local function whole_number(least, most)
-  return check.that(("a whole number from %d to %d"):format(least, most), function(value)
-    return math.type(value) and value % 1 == 0 and value >= least and value <= most
-  end)
-end
 
 local SHEET_OPTIONS = {
   camera = framing.check,
   layers = frames.mask,
   columns = whole_number(1, MAX_FRAMES),
-  size = function(where, name, size)
-    check.table(where, name, size)
-    whole_number(16, MAX_SIZE)(where, "the width in size", size[1])
-    whole_number(16, MAX_SIZE)(where, "the height in size", size[2])
-  end,
+  size = sizes.check,
 }
 local SCREENSHOT_OPTIONS = { frames = whole_number(1, MAX_FRAMES), every = whole_number(1, 1000000) }
 for name, check_option in pairs(SHEET_OPTIONS) do SCREENSHOT_OPTIONS[name] = check_option end
@@ -72,7 +60,7 @@ end
 local function lay_out(sheet)
   local count, options = #sheet.shots, sheet.options
   local columns = math.min(math.floor(options.columns or COLUMNS[count] or math.ceil(math.sqrt(count))), count)
-  local width, height = 1280, 720
+  local width, height = table.unpack(sizes.USUAL)
   if options.size then
     width, height = math.floor(options.size[1]), math.floor(options.size[2])
   elseif count > 1 then
@@ -136,7 +124,7 @@ function pictures.screenshot(world, path, options)
   local recording = core.get_draw_layers(world)
   local sheet = new_sheet("World:screenshot", world, options)
   for frame = 1, options.frames or 1 do
-    for _ = 1, frame > 1 and (options.every or 10) or 0 do core.step(world) end
+    if frame > 1 then world:step(options.every or 10) end
     sheet:add()
   end
   core.set_draw_layers(world, recording)

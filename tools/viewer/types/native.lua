@@ -23,6 +23,13 @@ function native.scene() end
 ---@return string
 function native.encode_png(width, height, pixels) end
 
+---From an arbitrary start.
+---@return number
+function native.seconds() end
+
+---@param seconds number
+function native.sleep(seconds) end
+
 ---The next event, if one waits: "quit"; "pointer", x, y; "wheel", x, y; or "control", its name, its
 ---value, and whether a held key is repeating.
 ---@return string? kind, any first, any second, boolean? repeated

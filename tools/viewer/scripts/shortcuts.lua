@@ -1,0 +1,79 @@
+-- The viewer's own keys. One that a game binds to an action is the game's.
+local frames = require "kipup.debug.frames"
+
+local JUMP_SECONDS = 5
+
+---@class kipup.viewer.Shortcut
+---@field keys string[]
+---@field help? string
+---@field run fun(window: kipup.viewer.Window)
+---@field repeats? boolean Whether holding the key repeats it.
+---@field needs? "pausable"|"seek" What the source must offer.
+
+---@param window kipup.viewer.Window
+local function follow_next(window)
+  local actors, chosen = window.world:actors(), nil
+  local current = window.director.followed
+  for place, actor in ipairs(actors) do
+    if actor == current then chosen = actors[place + 1] end
+  end
+  window.selected = chosen or actors[1]
+  window:follow(window.selected)
+end
+
+---@param window kipup.viewer.Window
+local function toggle_following(window)
+  window:follow(not window.director.followed and (window.selected or window:player()) or nil)
+end
+
+---@param window kipup.viewer.Window
+local function back_out(window)
+  if window.help or window.selected then
+    window.help, window.selected = false, nil
+  else
+    window.open = false
+  end
+end
+
+---@param seconds number
+---@return fun(window: kipup.viewer.Window)
+local function jump(seconds)
+  return function(window) window:seek(window.world.tick + seconds * window.world.hz) end
+end
+
+---@param window kipup.viewer.Window
+local function step_back(window)
+  window.pace.paused = true
+  window:seek(window.world.tick - 1)
+end
+
+---@type kipup.viewer.Shortcut[]
+local shortcuts = {
+  { keys = { "h", "f1" }, help = "help", run = function(window) window.help = not window.help end },
+  {
+    keys = { "p", "pause", "pad start" }, help = "pause", needs = "pausable",
+    run = function(window) window.pace.paused = not window.pace.paused end,
+  },
+  {
+    keys = { "n", "." }, help = "next tick", needs = "pausable", repeats = true,
+    run = function(window) window.pace:step() end,
+  },
+  { keys = { "b", "," }, help = "tick before", needs = "seek", run = step_back },
+  { keys = { "[" }, help = "slower", needs = "pausable", run = function(window) window.pace:shift(-1) end },
+  { keys = { "]" }, help = "faster", needs = "pausable", run = function(window) window.pace:shift(1) end },
+  { keys = { "left" }, help = "back 5 s", needs = "seek", run = jump(-JUMP_SECONDS) },
+  { keys = { "right" }, help = "on 5 s", needs = "seek", run = jump(JUMP_SECONDS) },
+  { keys = { "home" }, help = "to the start", needs = "seek", run = function(window) window:seek(0) end },
+  { keys = { "tab" }, help = "follow the next actor", run = follow_next },
+  { keys = { "o" }, help = "follow, or orbit freely", run = toggle_following },
+  { keys = { "t", "f3" }, help = "timings", run = function(window) window:toggle_meter() end },
+  { keys = { "f12" }, help = "save a picture", run = function(window) window.wants_picture = true end },
+  { keys = { "escape" }, help = "deselect, then quit", run = back_out },
+}
+
+for place, layer in ipairs(frames.LAYERS) do
+  local function toggle(window) window:toggle_layer(layer) end
+  shortcuts[#shortcuts + 1] = { keys = { tostring(place % 10) }, run = toggle }
+end
+
+return shortcuts
