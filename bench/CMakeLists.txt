@@ -33,7 +33,12 @@ function(kipup_benchmark name)
   add_dependencies(bench_all bench_${name})
 endfunction()
 
-add_subdirectories_of(${CMAKE_CURRENT_SOURCE_DIR})
+# Each builds in objects/NAME, since the usual place for that is where its program goes.
+file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+foreach(list IN LISTS lists)
+  get_filename_component(name ${list} DIRECTORY)
+  add_subdirectory(${name} objects/${name})
+endforeach()
 
 # A benchmark that is only a script has nothing to build, but ./dev asks for its target too.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */main.lua)

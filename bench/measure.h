@@ -14,7 +14,7 @@ extern "C" {
 }
 #endif
 
-enum { BENCH_RUNS = 5 };
+#define BENCH_RUNS 5
 
 // One run. It returns the seconds that its measured part took, so that set-up is left out.
 typedef double bench_run(void *scene);

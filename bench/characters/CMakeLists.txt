@@ -1,0 +1,1 @@
+kipup_benchmark(characters main.cpp level.cpp ours.cpp jolt.cpp JOLT)
