@@ -58,8 +58,7 @@ kp_status kp_check_velocities(kp_motion motion, kp_vec3 velocity, kp_vec3 angula
   return kp_misuse(error, "a static body cannot have a velocity: make it kinematic or dynamic");
 }
 
-static kp_status check_definition(const kp_world *world, const kp_body_definition *definition,
-                                  kp_error *error) {
+kp_status kp_body_check(const kp_body_definition *definition, kp_error *error) {
   KP_TRY(check_shape(definition, error));
   KP_TRY(kp_check_transform(definition->transform, error));
   KP_TRY(kp_check_velocities(definition->motion, definition->velocity, definition->angular_velocity,
@@ -75,13 +74,13 @@ static kp_status check_definition(const kp_world *world, const kp_body_definitio
   if (definition->name && strlen(definition->name) > KP_MAX_BODY_NAME) {
     return kp_misuse(error, "name must be at most %d bytes long", KP_MAX_BODY_NAME);
   }
-  return kp_check_layer(world, definition->layer, error);
+  return KP_OK;
 }
 
-// Does all that can fail, so that a change is whole or not made.
+// Does all else that can fail, so that a change is whole or not made.
 static kp_status prepare(kp_world *world, const kp_body_definition *definition, kp_group group,
                          char **name, kp_error *error) {
-  KP_TRY(check_definition(world, definition, error));
+  KP_TRY(kp_check_layer(world, definition->layer, error));
   KP_TRY(kp_group_reserve(world, group, error));
   *name = definition->name ? strdup(definition->name) : NULL;
   return *name || !definition->name ? KP_OK : kp_out_of_memory(error);
@@ -120,7 +119,7 @@ static kp_status take_slot(kp_collision *collision, int *slot, kp_error *error) 
 
 kp_status kp_body_add_owned(kp_world *world, const kp_body_definition *definition,
                             kp_character owner, int bone, int *slot, kp_error *error) {
-  KP_TRY(check_shape(definition, error));
+  KP_TRY(kp_body_check(definition, error));
   kp_group group = group_of(definition, owner.id != 0, bone);
   char *name = NULL;
   KP_TRY(prepare(world, definition, group, &name, error));
@@ -145,7 +144,7 @@ kp_status kp_body_add_owned(kp_world *world, const kp_body_definition *definitio
 
 kp_status kp_body_replace(kp_world *world, int slot, const kp_body_definition *definition,
                           kp_error *error) {
-  KP_TRY(check_shape(definition, error));
+  KP_TRY(kp_body_check(definition, error));
   kp_body_record *body = kp_body_at(world, slot);
   kp_body_record old = *body;
   kp_group group = group_of(definition, body->character >= 0, body->bone);

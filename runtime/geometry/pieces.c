@@ -46,6 +46,8 @@ bool kp_shape_visit(const kp_shape *shape, kp_transform transform, kp_bounds bou
 }
 
 const kp_mesh_part *kp_shape_part(const kp_shape *shape, int child, int triangle) {
-  if (child >= 0) shape = shape->compound->children[child].shape;
+  if (shape->kind == KP_COMPOUND && child >= 0 && child < shape->compound->count) {
+    shape = shape->compound->children[child].shape;
+  }
   return shape->kind == KP_MESH ? kp_mesh_part_of(shape->mesh, triangle) : NULL;
 }

@@ -75,7 +75,9 @@ kp_status kp_shape_create_capsule(float radius, float height, kp_shape **shape, 
   KP_TRY(kp_check_size("radius", radius, error));
   KP_TRY(kp_check_not_negative("height", height, error));
   kp_vec3 half_size = {0, half_segment_of(radius, height), 0};
-  return create_simple(KP_CAPSULE, radius, half_size, shape, error);
+  KP_TRY(create_simple(KP_CAPSULE, radius, half_size, shape, error));
+  (*shape)->height = kp_max(height, 2 * radius);
+  return KP_OK;
 }
 
 kp_status kp_shape_create_box(kp_vec3 size, kp_shape **shape, kp_error *error) {
@@ -108,7 +110,7 @@ kp_shape_description kp_shape_describe(const kp_shape *shape) {
                                 .radius = shape->radius};
   switch (shape->kind) {
   case KP_SPHERE: break;
-  case KP_CAPSULE: about.height = 2 * (shape->half_size.y + shape->radius); break;
+  case KP_CAPSULE: about.height = shape->height; break;
   case KP_BOX: about.size = kp_scale(shape->half_size, 2); break;
   case KP_HULL:
     about.points = shape->hull->vertices;

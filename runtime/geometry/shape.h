@@ -27,7 +27,8 @@ struct kp_shape {
     struct kp_compound *compound;
   };
   kp_bounds bounds;
-  float reach; // No point is farther than this from the origin.
+  float height; // Of a capsule, as it was given.
+  float reach;  // No point is farther than this from the origin.
   kp_mass_properties mass;
   uint64_t hash; // Of the geometry.
 };

@@ -46,6 +46,9 @@ typedef struct kp_body_state {
 // Static, enabled, at the origin, friction 0.6, damping 0.05, no bounce, and no shape yet.
 KP_API kp_body_definition kp_body_defaults(void);
 
+// KP_MISUSE, naming the field, for a definition that no world would take.
+KP_API kp_status kp_body_check(const kp_body_definition *definition, kp_error *error);
+
 KP_API kp_status kp_world_add_body(kp_world *world, const kp_body_definition *definition,
                                    kp_body *body, kp_error *error);
 

@@ -1,0 +1,403 @@
+#include "collision/body.h"
+
+#include <string.h>
+
+#include "character/character.h"
+#include "collision/open.h"
+#include "collision/shape.h"
+#include "kipup/collision/body.h"
+#include "kipup/collision/layers.h"
+
+const kp_lua_type kp_lua_body_type = {"Body"};
+
+static const char *const MOTIONS[] = {"static", "kinematic", "dynamic", NULL};
+
+// Its address is the registry's key for the sets of bodies by actor.
+static const char BODIES_BY_ACTOR = 0;
+
+typedef struct body_options {
+  kp_body_definition definition;
+  int shape, actor; // Places on the stack.
+  const char *layer;
+} body_options;
+
+static void read_motion(lua_State *L, int index, const char *name, void *field) {
+  *(kp_motion *)field = kp_lua_check_choice(L, index, name, MOTIONS);
+}
+
+// The core takes 0 to mean that none was given.
+static void read_mass(lua_State *L, int index, const char *name, void *field) {
+  kp_lua_read_float(L, index, name, field);
+  if (*(float *)field <= 0) kp_lua_raise_value(L, index, name, "above 0");
+}
+
+#define FIELD(field, reader)                                                                       \
+  { #field, reader, offsetof(body_options, definition.field), false }
+
+static const kp_lua_option options[] = {
+    KP_LUA_REQUIRED(body_options, shape, kp_lua_read_place),
+    KP_LUA_OPTION(body_options, actor, kp_lua_read_place),
+    KP_LUA_OPTION(body_options, layer, kp_lua_read_string),
+    {"position", kp_lua_read_vec3, offsetof(body_options, definition.transform.position), false},
+    {"rotation", kp_lua_read_quat, offsetof(body_options, definition.transform.rotation), false},
+    FIELD(velocity, kp_lua_read_vec3),
+    FIELD(angular_velocity, kp_lua_read_vec3),
+    FIELD(motion, read_motion),
+    FIELD(mass, read_mass),
+    FIELD(friction, kp_lua_read_float),
+    FIELD(restitution, kp_lua_read_float),
+    FIELD(linear_damping, kp_lua_read_float),
+    FIELD(angular_damping, kp_lua_read_float),
+    FIELD(gravity_scale, kp_lua_read_float),
+    FIELD(trigger, kp_lua_read_boolean),
+    FIELD(enabled, kp_lua_read_boolean),
+    FIELD(name, kp_lua_read_string),
+    {0},
+};
+
+int kp_lua_push_bodies_of(lua_State *L, int index) {
+  index = lua_absindex(L, index);
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &BODIES_BY_ACTOR);
+  lua_pushvalue(L, index);
+  int type = lua_rawget(L, -2);
+  lua_remove(L, -2);
+  return type;
+}
+
+// Puts the body at `body` into its actor's set, or takes it out.
+static void enrol(lua_State *L, int body, bool member) {
+  int top = lua_gettop(L);
+  if (lua_getiuservalue(L, body, KP_LUA_OBJECT_ACTOR) == LUA_TTABLE) {
+    if (kp_lua_push_bodies_of(L, -1) == LUA_TNIL) {
+      lua_rawgetp(L, LUA_REGISTRYINDEX, &BODIES_BY_ACTOR);
+      lua_pushvalue(L, top + 1);
+      lua_newtable(L);
+      lua_rawset(L, -3);
+      kp_lua_push_bodies_of(L, top + 1);
+    }
+    lua_pushvalue(L, body);
+    member ? lua_pushboolean(L, true) : lua_pushnil(L);
+    lua_rawset(L, -3);
+  }
+  lua_settop(L, top);
+}
+
+static void check_actor(lua_State *L, int index) {
+  if (!lua_isnil(L, index) && !lua_istable(L, index)) {
+    kp_lua_raise_value(L, index, "actor", "an Actor or nil");
+  }
+}
+
+static void give_actor(lua_State *L, int body, int actor) {
+  enrol(L, body, false);
+  lua_pushvalue(L, actor);
+  lua_setiuservalue(L, body, KP_LUA_OBJECT_ACTOR);
+  enrol(L, body, true);
+}
+
+static void remember_shape(lua_State *L, int body, int shape) {
+  lua_pushvalue(L, shape);
+  lua_setiuservalue(L, body, KP_LUA_OBJECT_EXTRA);
+}
+
+static int add_body(lua_State *L) {
+  body_options given = {.definition = kp_body_defaults(), .layer = "default"};
+  kp_lua_check_world(L, 1);
+  kp_lua_read_options(L, 2, options, &given);
+  if (given.actor) check_actor(L, given.actor);
+  given.definition.shape = kp_lua_check_shape(L, given.shape, "shape");
+  kp_world *world = kp_lua_check_world(L, 1);
+  kp_body body;
+  kp_error error;
+  kp_lua_check_status(L, kp_body_check(&given.definition, &error), &error);
+  kp_lua_check_status(L, kp_world_add_layer(world, given.layer, &given.definition.layer, &error),
+                      &error);
+  kp_lua_check_status(L, kp_world_add_body(world, &given.definition, &body, &error), &error);
+  kp_lua_push_body(L, 1, body);
+  remember_shape(L, lua_gettop(L), given.shape);
+  if (given.actor) give_actor(L, lua_gettop(L), given.actor);
+  return 1;
+}
+
+static int list_bodies(lua_State *L) {
+  int room = kp_world_bodies(kp_lua_check_world(L, 1), NULL, 0);
+  kp_body *bodies = lua_newuserdatauv(L, (size_t)room * sizeof *bodies, 0);
+  int count = kp_world_bodies(kp_lua_check_world(L, 1), bodies, room);
+  lua_createtable(L, count, 0);
+  for (int i = 0; i < count && i < room; i++) {
+    kp_lua_push_body(L, 1, bodies[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  return 1;
+}
+
+// The body at 1, as it is now.
+typedef struct subject {
+  kp_world *world;
+  kp_body body;
+  kp_body_state state;
+} subject;
+
+static subject resolve(lua_State *L) {
+  subject self;
+  self.body = kp_lua_check_body(L, 1, &self.world);
+  kp_error error;
+  kp_lua_check_status(L, kp_body_read(self.world, self.body, &self.state, &error), &error);
+  return self;
+}
+
+static kp_body_definition definition_of(lua_State *L) { return resolve(L).state.definition; }
+
+static int redefine(lua_State *L, subject *self) {
+  kp_body_definition *definition = &self->state.definition;
+  if (definition->motion == KP_STATIC)
+    definition->velocity = definition->angular_velocity = (kp_vec3){0, 0, 0};
+  kp_error error;
+  kp_lua_check_status(L, kp_body_redefine(self->world, self->body, definition, &error), &error);
+  return 0;
+}
+
+static int destroy(lua_State *L) {
+  subject self = resolve(L);
+  kp_error error;
+  kp_lua_check_status(L, kp_body_destroy(self.world, self.body, &error), &error);
+  enrol(L, 1, false);
+  lua_pushnil(L);
+  remember_shape(L, 1, lua_gettop(L));
+  return 0;
+}
+
+static int bounds(lua_State *L) {
+  kp_bounds box = resolve(L).state.bounds;
+  kp_lua_push_vec3(L, box.lower);
+  kp_lua_push_vec3(L, box.upper);
+  return 2;
+}
+
+static int get_position(lua_State *L) {
+  return kp_lua_push_vec3(L, definition_of(L).transform.position);
+}
+static int get_rotation(lua_State *L) {
+  return kp_lua_push_quat(L, definition_of(L).transform.rotation);
+}
+static int get_velocity(lua_State *L) { return kp_lua_push_vec3(L, definition_of(L).velocity); }
+static int get_angular_velocity(lua_State *L) {
+  return kp_lua_push_vec3(L, definition_of(L).angular_velocity);
+}
+
+static int place(lua_State *L, const kp_vec3 *position, const kp_quat *rotation) {
+  subject self = resolve(L);
+  kp_transform now = self.state.definition.transform;
+  kp_transform wanted = {position ? *position : now.position, rotation ? *rotation : now.rotation};
+  kp_error error;
+  kp_lua_check_status(L, kp_body_set_transform(self.world, self.body, wanted, &error), &error);
+  return 0;
+}
+
+static int set_position(lua_State *L) {
+  kp_vec3 position = kp_lua_check_vec3(L, 3, "position");
+  return place(L, &position, NULL);
+}
+
+static int set_rotation(lua_State *L) {
+  kp_quat rotation = kp_lua_check_quat(L, 3, "rotation");
+  return place(L, NULL, &rotation);
+}
+
+static int launch(lua_State *L, bool angular) {
+  kp_vec3 value = kp_lua_check_vec3(L, 3, lua_tostring(L, 2));
+  subject self = resolve(L);
+  kp_body_definition *now = &self.state.definition;
+  *(angular ? &now->angular_velocity : &now->velocity) = value;
+  kp_error error;
+  kp_status status =
+      kp_body_set_velocity(self.world, self.body, now->velocity, now->angular_velocity, &error);
+  kp_lua_check_status(L, status, &error);
+  return 0;
+}
+
+static int set_velocity(lua_State *L) { return launch(L, false); }
+static int set_angular_velocity(lua_State *L) { return launch(L, true); }
+
+// The plain properties are the options of the same name, and the key at 2 says which.
+static const kp_lua_option *keyed_option(lua_State *L) {
+  const kp_lua_option *option = options;
+  while (strcmp(option->name, lua_tostring(L, 2)) != 0) option++;
+  return option;
+}
+
+static void *keyed_field(lua_State *L, subject *self) {
+  return (char *)&self->state.definition + keyed_option(L)->offset -
+         offsetof(body_options, definition);
+}
+
+static int get_plain(lua_State *L) {
+  subject self = resolve(L);
+  const void *field = keyed_field(L, &self);
+  kp_lua_reader *read = keyed_option(L)->read;
+  if (read == kp_lua_read_boolean) {
+    lua_pushboolean(L, *(const bool *)field);
+  } else if (read == kp_lua_read_string) {
+    lua_pushstring(L, *(const char *const *)field);
+  } else if (read == read_motion) {
+    lua_pushstring(L, MOTIONS[*(const kp_motion *)field]);
+  } else {
+    lua_pushnumber(L, *(const float *)field);
+  }
+  return 1;
+}
+
+// None of these readers runs Lua code, so the body can be resolved first.
+static int set_plain(lua_State *L) {
+  subject self = resolve(L);
+  const kp_lua_option *option = keyed_option(L);
+  if (option->read == kp_lua_read_string && lua_isnil(L, 3)) {
+    *(const char **)keyed_field(L, &self) = NULL;
+  } else {
+    option->read(L, 3, option->name, keyed_field(L, &self));
+  }
+  return redefine(L, &self);
+}
+
+static int get_layer(lua_State *L) {
+  subject self = resolve(L);
+  lua_pushstring(L, kp_world_layer_name(self.world, self.state.definition.layer));
+  return 1;
+}
+
+static int set_layer(lua_State *L) {
+  const char *name = kp_lua_check_string(L, 3, "layer");
+  subject self = resolve(L);
+  kp_error error;
+  kp_lua_check_status(L, kp_world_add_layer(self.world, name, &self.state.definition.layer, &error),
+                      &error);
+  return redefine(L, &self);
+}
+
+static int get_shape(lua_State *L) {
+  const kp_shape *present = definition_of(L).shape;
+  bool remembered = lua_getiuservalue(L, 1, KP_LUA_OBJECT_EXTRA) == LUA_TUSERDATA;
+  if (remembered && kp_lua_check_shape(L, -1, "the shape") == present) return 1;
+  kp_shape **shape = kp_lua_new_shape(L);
+  *shape = (kp_shape *)kp_shape_retain(definition_of(L).shape);
+  remember_shape(L, 1, lua_gettop(L));
+  return 1;
+}
+
+static int set_shape(lua_State *L) {
+  subject self = resolve(L);
+  self.state.definition.shape = kp_lua_check_shape(L, 3, "shape");
+  redefine(L, &self);
+  remember_shape(L, 1, 3);
+  return 0;
+}
+
+static int get_asleep(lua_State *L) {
+  lua_pushboolean(L, resolve(L).state.asleep);
+  return 1;
+}
+
+static int get_character(lua_State *L) {
+  return kp_lua_push_character(L, 1, resolve(L).state.character);
+}
+
+// False for a dead body, and in a closed world.
+static bool read_if_alive(lua_State *L, kp_body_state *state) {
+  const kp_lua_object *self = kp_lua_check(L, 1, &kp_lua_body_type, "the body");
+  const kp_world *world = self->world->core;
+  return world && kp_body_read(world, (kp_body){self->id}, state, NULL) == KP_OK;
+}
+
+static int get_alive(lua_State *L) {
+  kp_body_state state;
+  lua_pushboolean(L, read_if_alive(L, &state));
+  return 1;
+}
+
+// Replaces the object on top of the stack with its actor, and tells whether there is one.
+static bool replace_with_actor(lua_State *L) {
+  bool found = lua_getiuservalue(L, -1, KP_LUA_OBJECT_ACTOR) != LUA_TNIL;
+  lua_remove(L, -2);
+  return found;
+}
+
+int kp_lua_push_actor_of(lua_State *L, int owner, kp_body body, kp_character character) {
+  kp_lua_push_body(L, owner, body);
+  if (replace_with_actor(L) || !character.id) return 1;
+  lua_pop(L, 1);
+  kp_lua_push_character(L, owner, character);
+  replace_with_actor(L);
+  return 1;
+}
+
+// A destroyed body keeps its actor, so that its last events still reach it.
+static int get_actor(lua_State *L) {
+  kp_body_state state;
+  bool owned = read_if_alive(L, &state) && state.character.id;
+  if (lua_getiuservalue(L, 1, KP_LUA_OBJECT_ACTOR) != LUA_TNIL || !owned) return 1;
+  kp_lua_push_character(L, 1, state.character);
+  replace_with_actor(L);
+  return 1;
+}
+
+static int set_actor(lua_State *L) {
+  resolve(L);
+  check_actor(L, 3);
+  give_actor(L, 1, 3);
+  return 0;
+}
+
+static int to_string(lua_State *L) {
+  kp_body_state state;
+  if (!read_if_alive(L, &state)) {
+    lua_pushliteral(L, "Body(destroyed)");
+    return 1;
+  }
+  const char *name = lua_pushstring(L, state.definition.name ? state.definition.name
+                                                             : MOTIONS[state.definition.motion]);
+  lua_pushfstring(L, "Body(%s)", name);
+  return 1;
+}
+
+static const kp_lua_property properties[] = {
+    {"position", get_position, set_position},
+    {"rotation", get_rotation, set_rotation},
+    {"velocity", get_velocity, set_velocity},
+    {"angular_velocity", get_angular_velocity, set_angular_velocity},
+    {"shape", get_shape, set_shape},
+    {"layer", get_layer, set_layer},
+    {"actor", get_actor, set_actor},
+    {"motion", get_plain, set_plain},
+    {"mass", get_plain, set_plain},
+    {"friction", get_plain, set_plain},
+    {"restitution", get_plain, set_plain},
+    {"linear_damping", get_plain, set_plain},
+    {"angular_damping", get_plain, set_plain},
+    {"gravity_scale", get_plain, set_plain},
+    {"trigger", get_plain, set_plain},
+    {"enabled", get_plain, set_plain},
+    {"name", get_plain, set_plain},
+    {"asleep", get_asleep, NULL},
+    {"character", get_character, NULL},
+    {"alive", get_alive, NULL},
+    {0},
+};
+
+void kp_lua_open_bodies(lua_State *L) {
+  static const luaL_Reg world_methods[] = {{"add_body", add_body}, {"bodies", list_bodies}, {0}};
+  static const luaL_Reg methods[] = {{"destroy", destroy}, {"bounds", bounds}, {0}};
+  static const luaL_Reg metamethods[] = {{"__tostring", to_string}, {0}};
+  kp_lua_add_methods(L, &kp_lua_world_type, world_methods);
+  kp_lua_add_methods(L, &kp_lua_body_type, methods);
+  kp_lua_add_properties(L, &kp_lua_body_type, properties);
+  kp_lua_add_metamethods(L, &kp_lua_body_type, metamethods);
+  if (lua_rawgetp(L, LUA_REGISTRYINDEX, &BODIES_BY_ACTOR) == LUA_TNIL) {
+    lua_newtable(L);
+    lua_createtable(L, 0, 1);
+    lua_pushliteral(L, "k");
+    lua_setfield(L, -2, "__mode");
+    lua_setmetatable(L, -2);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &BODIES_BY_ACTOR);
+  }
+  lua_pop(L, 1);
+}

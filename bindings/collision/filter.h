@@ -1,0 +1,25 @@
+// The one filter of all queries.
+#ifndef KP_BINDINGS_FILTER_H
+#define KP_BINDINGS_FILTER_H
+
+#include "collision/hits.h"
+
+enum { KP_LUA_FEW_IGNORED = 16 };
+
+// It points into itself, so it must not be copied.
+typedef struct kp_lua_filter {
+  kp_filter core;
+  const kp_lua_world *world;
+  kp_quat rotation;
+  kp_lua_hits *into; // Or NULL.
+  int into_place;
+  int body_room, character_room;
+  kp_body few_bodies[KP_LUA_FEW_IGNORED];
+  kp_character few_characters[KP_LUA_FEW_IGNORED];
+} kp_lua_filter;
+
+// Reads the table (or nil) at `index` for a query of the world at 1. What it points to stays on
+// the stack. Only a query that takes a shape accepts `rotation`.
+void kp_lua_read_filter(lua_State *L, int index, bool takes_shape, kp_lua_filter *filter);
+
+#endif

@@ -1,0 +1,25 @@
+// Hits in Lua: plain tables that can be kept, or a reusable buffer that makes no garbage.
+#ifndef KP_BINDINGS_HITS_H
+#define KP_BINDINGS_HITS_H
+
+#include "binding.h"
+#include "kipup/collision/query.h"
+
+extern const kp_lua_type kp_lua_hits_type;
+
+typedef struct kp_lua_hits {
+  const kp_lua_type *type;
+  const kp_lua_world *world; // Of the last query; a user value keeps it alive.
+  kp_hits core;
+  kp_hit items[];
+} kp_lua_hits;
+
+enum { KP_LUA_HITS_WORLD = 1, KP_LUA_HITS_VIEWS };
+
+// Pushes a hit as a table. `world` is the place of the world.
+int kp_lua_push_hit(lua_State *L, int world, const kp_hit *hit);
+
+// Pushes the view of one hit of the buffer at `index`, counting from 1, or nil.
+int kp_lua_push_buffered_hit(lua_State *L, int index, lua_Integer number);
+
+#endif

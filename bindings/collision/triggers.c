@@ -1,0 +1,64 @@
+// Each crossing is two events: one for the trigger, and one for its visitor.
+#include "kipup/collision/triggers.h"
+
+#include "character/character.h"
+#include "collision/body.h"
+#include "collision/open.h"
+
+static void append(lua_State *L, const char *name, int target, int other) {
+  lua_createtable(L, 3, 0);
+  lua_pushstring(L, name);
+  lua_rawseti(L, -2, 1);
+  lua_pushvalue(L, target);
+  lua_rawseti(L, -2, 2);
+  lua_pushvalue(L, other);
+  lua_rawseti(L, -2, 3);
+  lua_rawseti(L, 2, (lua_Integer)lua_rawlen(L, 2) + 1);
+}
+
+// The world's table of the userdata of those who are inside, and of their triggers: for each id,
+// { object, visits }. It lets an exit name the same object as its enter did, even if that has been
+// destroyed and its slot has been used again.
+static void push_register(lua_State *L, const kp_lua_type *type) {
+  lua_getiuservalue(L, 1, KP_LUA_WORLD_OBJECTS);
+  luaL_getsubtable(L, -1, type->name);
+  lua_remove(L, -2);
+}
+
+static void push_party(lua_State *L, const kp_lua_type *type, uint64_t id, bool entered) {
+  push_register(L, type);
+  int parties = lua_gettop(L);
+  if (lua_rawgeti(L, parties, (lua_Integer)id) == LUA_TNIL) {
+    lua_createtable(L, 2, 0);
+    kp_lua_push_object(L, 1, type, id);
+    lua_rawseti(L, -2, 1);
+  }
+  int entry = lua_gettop(L);
+  lua_rawgeti(L, entry, 2);
+  lua_Integer visits = lua_tointeger(L, -1) + (entered ? 1 : -1);
+  lua_pushinteger(L, visits);
+  lua_rawseti(L, entry, 2);
+  visits > 0 ? lua_pushvalue(L, entry) : lua_pushnil(L);
+  lua_rawseti(L, parties, (lua_Integer)id);
+  lua_rawgeti(L, entry, 1);
+  lua_replace(L, parties);
+  lua_settop(L, parties);
+}
+
+static int collect_events(lua_State *L) {
+  kp_lua_check_table(L, 2, "events");
+  for (int i = 0;; i++) {
+    int count = 0;
+    const kp_trigger_event *events = kp_world_trigger_events(kp_lua_check_world(L, 1), &count);
+    if (i >= count) return 0;
+    kp_trigger_event event = events[i];
+    lua_settop(L, 2);
+    push_party(L, &kp_lua_body_type, event.trigger.id, event.entered);
+    push_party(L, event.body.id ? &kp_lua_body_type : &kp_lua_character_type,
+               event.body.id | event.character.id, event.entered);
+    append(L, event.entered ? "trigger_enter" : "trigger_exit", 3, 4);
+    append(L, event.entered ? "entered" : "exited", 4, 3);
+  }
+}
+
+void kp_lua_open_triggers(lua_State *L) { kp_lua_add_event_source(L, collect_events); }

@@ -1,0 +1,151 @@
+---@meta
+
+---@alias kipup.BodyKind "static"|"kinematic"|"dynamic"|"character"|"bone"
+---@alias kipup.Ignorable kipup.Body|kipup.Character|kipup.Actor
+
+---Which bodies a query can find, and where its hits go.
+---@class kipup.Filter
+---@field layers? string|string[] All by default.
+---@field kinds? kipup.BodyKind|kipup.BodyKind[] All by default. It does not apply to triggers.
+---@field ignore? kipup.Ignorable|kipup.Ignorable[] A character with its bones; an actor with its character and bodies.
+---@field triggers? boolean|"include"|"ignore"|"default" By default, as the world's option says.
+---@field into? kipup.Hits A buffer to fill, in place of new tables.
+---@field rotation? kipup.Rotation Of the shape, in the queries that take one.
+
+---What a query found: a plain table, or a read-only view if it is in a buffer.
+---@class kipup.Hit
+---@field body kipup.Body
+---@field character? kipup.Character Whose capsule or bone the body is.
+---@field actor? kipup.Actor The body's, or else the character's.
+---@field bone? kipup.Body The body again, if it is a bone.
+---@field point kipup.vec3 On the body's surface.
+---@field normal kipup.vec3 Out of the body, towards the query.
+---@field distance number Along a cast, or from the centre of an overlap.
+---@field started_inside boolean
+---@field depth number With `started_inside`, how far along `normal` the way out is; otherwise 0.
+---@field child? integer Of a compound, from 1.
+---@field triangle? integer Of a mesh or a height field, from 1.
+---@field object? string The name of that part of a mesh.
+---@field material? string
+local Hit = {}
+
+---Turns a hit in a buffer into a plain table that can be kept. Other hits already are.
+---@return kipup.Hit
+function Hit:copy() end
+
+---A list of hits, nearest first, with at most one for each body.
+---@class kipup.Hits
+---@field [integer] kipup.Hit
+---@field total integer How many bodies were found, kept or not.
+---@field truncated boolean Whether a buffer was too small for them.
+---@field capacity? integer Of a buffer.
+
+---@class kipup
+local kipup = {}
+
+---Makes a buffer for a filter's `into`. It keeps the nearest hits, until its next query.
+---@param capacity integer From 0, which asks only whether there is a hit, to 100,000.
+---@return kipup.Hits
+function kipup.hits(capacity) end
+
+---@class kipup.World
+local World = {}
+
+---The bodies that touch a sphere.
+---@param center kipup.Vector
+---@param radius number
+---@param filter? kipup.Filter
+---@return kipup.Hits
+function World:overlap_sphere(center, radius, filter) end
+
+---The bodies that touch a capsule. The points are the centres of its caps.
+---@param point0 kipup.Vector
+---@param point1 kipup.Vector
+---@param radius number
+---@param filter? kipup.Filter
+---@return kipup.Hits
+function World:overlap_capsule(point0, point1, radius, filter) end
+
+---The bodies that touch a box. Its size is the full extent.
+---@param center kipup.Vector
+---@param size kipup.Vector
+---@param rotation? kipup.Rotation
+---@param filter? kipup.Filter
+---@return kipup.Hits
+function World:overlap_box(center, size, rotation, filter) end
+
+---The bodies that touch a convex shape.
+---@param shape kipup.Shape A sphere, a capsule, a box or a hull.
+---@param position kipup.Vector
+---@param filter? kipup.Filter
+---@return kipup.Hits
+function World:overlap(shape, position, filter) end
+
+---Whether any body touches a convex shape.
+---@param shape kipup.Shape A sphere, a capsule, a box or a hull.
+---@param position kipup.Vector
+---@param filter? kipup.Filter
+---@return boolean
+function World:overlap_any(shape, position, filter) end
+
+---The bodies that a convex shape overlaps, deepest first. Moving it by `normal * depth` takes it out of one.
+---@param shape kipup.Shape A sphere, a capsule, a box or a hull.
+---@param position kipup.Vector
+---@param filter? kipup.Filter
+---@return kipup.Hits
+function World:penetrations(shape, position, filter) end
+
+---The first body along a ray, or nil.
+---@param origin kipup.Vector
+---@param direction kipup.Vector Of any length but zero.
+---@param distance number
+---@param filter? kipup.Filter
+---@return kipup.Hit?
+function World:raycast(origin, direction, distance, filter) end
+
+---Every body along a ray.
+---@param origin kipup.Vector
+---@param direction kipup.Vector Of any length but zero.
+---@param distance number
+---@param filter? kipup.Filter
+---@return kipup.Hits
+function World:raycast_all(origin, direction, distance, filter) end
+
+---Whether any body lies along a ray.
+---@param origin kipup.Vector
+---@param direction kipup.Vector Of any length but zero.
+---@param distance number
+---@param filter? kipup.Filter
+---@return boolean
+function World:raycast_any(origin, direction, distance, filter) end
+
+---The first body that a convex shape meets as it moves in a straight line, or nil.
+---@param shape kipup.Shape A sphere, a capsule, a box or a hull.
+---@param from kipup.Vector
+---@param to kipup.Vector
+---@param filter? kipup.Filter
+---@return kipup.Hit?
+function World:sweep(shape, from, to, filter) end
+
+---Every body that a moving shape meets.
+---@param shape kipup.Shape A sphere, a capsule, a box or a hull.
+---@param from kipup.Vector
+---@param to kipup.Vector
+---@param filter? kipup.Filter
+---@return kipup.Hits
+function World:sweep_all(shape, from, to, filter) end
+
+---Whether a moving shape meets any body.
+---@param shape kipup.Shape A sphere, a capsule, a box or a hull.
+---@param from kipup.Vector
+---@param to kipup.Vector
+---@param filter? kipup.Filter
+---@return boolean
+function World:sweep_any(shape, from, to, filter) end
+
+---The nearest point on any body, or nil if there is none within the distance.
+---@param point kipup.Vector
+---@param within number
+---@param filter? kipup.Filter
+---@return kipup.Hit?
+function World:closest_point(point, within, filter) end
