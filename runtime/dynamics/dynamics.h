@@ -18,7 +18,7 @@
 // Makes up to KP_MAX_CLUSTER_BODIES new bodies, of any motion, into a cluster, such as a
 // ragdoll. It finds its contacts as one and sleeps as one, which is several times faster. Its
 // memory is taken here, so enabling its bodies allocates nothing. It ends with its last body.
-// Dynamic members never collide with kinematic ones, nor with those that they are joined to.
+// Its kinematic members are felt only by its own dynamic ones.
 kp_status kp_cluster_create(kp_world *world, const int *bodies, int count, int *cluster,
                             kp_error *error);
 

@@ -1,16 +1,105 @@
 #include "dynamics/layer.h"
 
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/profiler.h"
+#include "dynamics/worker.h"
+
 kp_status kp_dynamics_create(kp_world *world, kp_error *error) {
-  (void)error;
-  world->dynamics = 0;
-  return KP_OK;
+  kp_dynamics *dynamics = world->dynamics = calloc(1, sizeof *dynamics);
+  if (!dynamics) return kp_out_of_memory(error);
+  dynamics->joint_slots = kp_slots_make("joint", KP_MAX_JOINTS, world->stamp);
+  dynamics->contact_event_speed = 1;
+  dynamics->workers = calloc((size_t)world->threads, sizeof *dynamics->workers);
+  if (!dynamics->workers) return kp_out_of_memory(error);
+  return kp_threads_create(world->threads, &dynamics->threads, error);
 }
 
-void kp_dynamics_destroy(kp_world *world) { (void)world; }
+static void free_lists(kp_dynamics *dynamics) {
+  arrfree(dynamics->members);
+  arrfree(dynamics->joints);
+  arrfree(dynamics->clusters);
+  arrfree(dynamics->free_clusters);
+  arrfree(dynamics->changed_clusters);
+  arrfree(dynamics->tree_places);
+  arrfree(dynamics->awake);
+  arrfree(dynamics->moved);
+  arrfree(dynamics->driven);
+  arrfree(dynamics->roots);
+  arrfree(dynamics->by_island);
+  arrfree(dynamics->islands);
+  arrfree(dynamics->batches);
+  arrfree(dynamics->found);
+  arrfree(dynamics->hits);
+  arrfree(dynamics->contact_events);
+  arrfree(dynamics->blast_events);
+  arrfree(dynamics->coming_blasts);
+}
 
+void kp_dynamics_destroy(kp_world *world) {
+  kp_dynamics *dynamics = world->dynamics;
+  if (!dynamics) return;
+  kp_threads_destroy(dynamics->threads);
+  for (int i = 0; dynamics->workers && i < world->threads; i++) {
+    kp_contact_scratch_free(&dynamics->workers[i].contacts);
+    kp_solver_free(&dynamics->workers[i].solver);
+  }
+  free(dynamics->workers);
+  for (int i = 0; i < kp_array_count(dynamics->clusters); i++) {
+    kp_cluster_free(&dynamics->clusters[i]);
+  }
+  kp_tree_free(&dynamics->tree);
+  kp_slots_free(&dynamics->joint_slots);
+  free_lists(dynamics);
+  free(dynamics);
+}
+
+// The bodies' own hash covers all that the solver has done. This adds how the joints are set.
 uint64_t kp_dynamics_hash(const kp_world *world, uint64_t hash) {
-  (void)world;
+  for (int i = 0; i < kp_slots_span(&world->dynamics->joint_slots); i++) {
+    if (!kp_joint_handle(world, i).id) continue;
+    hash = kp_hash(hash, &kp_joint_at(world, i)->terms, offsetof(kp_joint_terms, force));
+  }
   return hash;
 }
 
-void kp_dynamics_step(kp_world *world) { (void)world; }
+static void begin_events(kp_dynamics *dynamics) {
+  kp_blast_event *spent = dynamics->blast_events;
+  dynamics->blast_events = dynamics->coming_blasts;
+  dynamics->coming_blasts = spent;
+  kp_array_clear(dynamics->coming_blasts);
+  kp_array_clear(dynamics->contact_events);
+  kp_array_clear(dynamics->moved);
+}
+
+// What the threads could not do side by side.
+static void publish(kp_world *world) {
+  kp_dynamics *dynamics = world->dynamics;
+  for (int i = 0; i < kp_array_count(dynamics->awake); i++) {
+    kp_cluster *cluster = kp_cluster_at(world, dynamics->awake[i]);
+    arrput(dynamics->moved, dynamics->awake[i]);
+    for (uint64_t left = cluster->unmarked ? cluster->simulated : 0; left;) {
+      kp_body_mark_moved(world, cluster->members[kp_take_bit(&left)].slot);
+    }
+    cluster->unmarked = false;
+    if (cluster->reports) kp_report_contacts(world, cluster);
+  }
+}
+
+static void simulate(kp_world *world) {
+  kp_find_contacts(world);
+  kp_stage_begin(world, KP_STAGE_SOLVER);
+  kp_form_batches(world);
+  kp_solve_batches(world);
+  publish(world);
+  kp_put_islands_to_sleep(world);
+  kp_stage_end(world, KP_STAGE_SOLVER);
+}
+
+void kp_dynamics_step(kp_world *world) {
+  begin_events(world->dynamics);
+  kp_read_changes(world);
+  kp_announce_kinematic_bodies(world);
+  if (kp_array_count(world->dynamics->awake) > 0) simulate(world);
+  kp_move_kinematic_bodies(world);
+}

@@ -10,8 +10,9 @@
 #include "kipup/base/math.h"
 #include "kipup/base/status.h"
 
-// No body moves faster, in m/s.
+// No dynamic body moves faster, in m/s, or turns faster, in rad/s.
 #define KP_MAX_SPEED 500.0F
+#define KP_MAX_SPIN 100.0F
 
 // These act through the coming tick. `at` is a point in the world, or NULL for the centre of mass.
 KP_API kp_status kp_body_apply_force(kp_world *world, kp_body body, kp_vec3 force,

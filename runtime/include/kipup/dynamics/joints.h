@@ -58,6 +58,10 @@ KP_API kp_status kp_joint_create(kp_world *world, const kp_joint_definition *def
 KP_API kp_status kp_joint_destroy(kp_world *world, kp_joint joint, kp_error *error);
 KP_API bool kp_joint_exists(const kp_world *world, kp_joint joint);
 
+// Writes up to `capacity` joints, leaving out those within one character, and returns how many
+// there are. The order is the same in every run.
+KP_API int kp_world_joints(const kp_world *world, kp_joint *joints, int capacity);
+
 // The joint as it is now set.
 KP_API kp_status kp_joint_describe(const kp_world *world, kp_joint joint,
                                    kp_joint_definition *definition, kp_error *error);

@@ -1,0 +1,209 @@
+// Ragdolls beside Jolt: the time of a step, and how well joints, limits and the ground hold.
+#include <malloc.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <string>
+
+#include "engine.h"
+#include "measure.h"
+
+namespace {
+
+const char *const USAGE =
+    "usage: ragdolls [SCENE...] [NAME=NUMBER...]\n"
+    "  scenes: field terrain pile sleep threads memory (all of these by default), and thousand\n"
+    "  friction=1  in each joint, in N m     steps=300    seed=1    lanes=0 (the widest)\n"
+    "  peer=1      0 leaves Jolt out\n";
+
+struct Options {
+  float friction = 1, steps = 300, seed = 1, lanes = 0, peer = 1;
+};
+
+struct Quality {
+  doll_faults peak, end;
+};
+
+struct Contest {
+  Scene scene;
+  Options options;
+  Quality ours, peer;
+  bool judged[2];
+};
+
+Scene make_scene(const Options &options, int count, bool pile, const kp_shape *terrain = nullptr) {
+  Scene scene;
+  scene.table = doll_table_make(options.friction);
+  scene.terrain = terrain;
+  scene.lanes = int(options.lanes);
+  auto seed = uint64_t(options.seed);
+  for (int i = 0; i < count; i++) {
+    scene.starts.push_back(
+        pile ? doll_in_pile(i, seed)
+             : doll_in_field(i, count, terrain ? hilly_ground : flat_ground, seed));
+  }
+  return scene;
+}
+
+void find_faults(const Scene &scene, const Engine &engine, doll_faults *worst) {
+  for (size_t i = 0; i < scene.starts.size(); i++) {
+    kp_transform parts[DOLL_PARTS];
+    engine.read(int(i), parts);
+    doll_find_faults(&scene.table, parts, scene.terrain ? hilly_ground : flat_ground, worst);
+  }
+}
+
+// Both engines repeat themselves exactly, so only the first run is judged.
+double run(Contest &contest, bool peer) {
+  std::unique_ptr<Engine> engine = (peer ? make_jolt : make_kipup)(contest.scene);
+  Quality &quality = peer ? contest.peer : contest.ours;
+  double seconds = 0;
+  for (int step = 0; step < int(contest.options.steps); step++) {
+    double start = kp_clock_thread_seconds();
+    engine->step();
+    seconds += kp_clock_thread_seconds() - start;
+    if (!contest.judged[peer]) find_faults(contest.scene, *engine, &quality.peak);
+  }
+  find_faults(contest.scene, *engine, &quality.end);
+  contest.judged[peer] = true;
+  return seconds;
+}
+
+void print_quality(const char *name, const Quality &quality) {
+  const double degrees = 180 / M_PI;
+  printf("  %-6s peak / end: joint gap %5.1f / %4.1f mm, depth %5.1f / %4.1f mm, "
+         "overshoot %5.1f / %4.1f degrees\n",
+         name, quality.peak.gap * 1e3, quality.end.gap * 1e3, quality.peak.depth * 1e3,
+         quality.end.depth * 1e3, quality.peak.overshoot * degrees,
+         quality.end.overshoot * degrees);
+}
+
+void compare(const char *name, const Scene &scene, const Options &options) {
+  Contest contest = {scene, options, {}, {}, {}};
+  bench_run *ours = [](void *both) { return run(*static_cast<Contest *>(both), false); };
+  bench_run *jolt = [](void *both) { return run(*static_cast<Contest *>(both), true); };
+  bench_run *nobody = [](void *) { return 0.0; };
+  bench_times times = bench_alternate(ours, options.peer != 0 ? jolt : nobody, &contest);
+  bench_report(name, "Jolt", times, 1e3 / options.steps, "ms");
+  print_quality("kipup", contest.ours);
+  if (options.peer != 0) print_quality("Jolt", contest.peer);
+}
+
+double time_steps(Engine &engine, int steps, double (*clock)()) {
+  double start = clock();
+  for (int step = 0; step < steps; step++) engine.step();
+  return (clock() - start) / steps;
+}
+
+void report_sleep(const char *name, Engine &engine) {
+  int steps = 0;
+  for (; steps < 30 * 60 && !engine.is_asleep(); steps++) engine.step();
+  printf("%-28s %s %.1f s\n", name, engine.is_asleep() ? "asleep after" : "still awake after",
+         steps / 60.0);
+}
+
+void measure_sleep(const Options &options) {
+  Scene pile = make_scene(options, 100, true);
+  Scene field = make_scene(options, 1000, false);
+  pile.sleep = field.sleep = true;
+  report_sleep("pile of 100", *make_kipup(pile));
+  std::unique_ptr<Engine> engine = make_kipup(field);
+  report_sleep("field of 1,000", *engine);
+  double asleep = time_steps(*engine, 1000, kp_clock_thread_seconds);
+  double awake = time_steps(*make_kipup(field), 90, kp_clock_thread_seconds);
+  printf("%-28s %.4f ms asleep, %.2f ms awake: %.3f%%\n", "a step of 1,000", asleep * 1e3,
+         awake * 1e3, 100 * asleep / awake);
+}
+
+struct Threads {
+  Scene scene;
+  int steps;
+  uint64_t hashes[2];
+};
+
+template <int count> double run_on_threads(void *context) {
+  Threads &test = *static_cast<Threads *>(context);
+  test.scene.threads = count;
+  std::unique_ptr<Engine> engine = make_kipup(test.scene);
+  double seconds = time_steps(*engine, test.steps, kp_clock_seconds);
+  test.hashes[count - 1] = hash_of(*engine);
+  return seconds;
+}
+
+void measure_threads(const char *name, const Scene &scene, int steps) {
+  Threads test = {scene, steps, {}};
+  bench_times times = bench_alternate(run_on_threads<2>, run_on_threads<1>, &test);
+  bench_report(name, "one thread", times, 1e3, "ms");
+  printf("  %s\n", test.hashes[0] == test.hashes[1] ? "the same hash" : "DIFFERENT HASHES");
+}
+
+double heap_bytes() {
+  struct mallinfo2 heap = mallinfo2();
+  return double(heap.uordblks + heap.hblkhd);
+}
+
+void measure_memory(const Options &options) {
+  Scene scene = make_scene(options, 1000, false);
+  double before = heap_bytes();
+  std::unique_ptr<Engine> engine = make_kipup(scene);
+  time_steps(*engine, 120, kp_clock_seconds);
+  printf("%-28s %.1f KB\n", "a fallen ragdoll, of 1,000", (heap_bytes() - before) / 1024e3);
+}
+
+bool run_scene(const std::string &name, const Options &options) {
+  if (name == "field") {
+    compare("field of 100", make_scene(options, 100, false), options);
+  } else if (name == "thousand") {
+    compare("field of 1,000", make_scene(options, 1000, false), options);
+  } else if (name == "terrain") {
+    kp_shape *terrain = make_terrain();
+    compare("100 on terrain", make_scene(options, 100, false, terrain), options);
+    kp_shape_release(terrain);
+  } else if (name == "pile") {
+    compare("pile of 100", make_scene(options, 100, true), options);
+  } else if (name == "sleep") {
+    measure_sleep(options);
+  } else if (name == "threads") {
+    measure_threads("field of 100, two threads", make_scene(options, 100, false), 300);
+    measure_threads("field of 1,000, two threads", make_scene(options, 1000, false), 90);
+    measure_threads("pile of 100, two threads", make_scene(options, 100, true), 180);
+  } else if (name == "memory") {
+    measure_memory(options);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool read_option(const char *argument, Options *options) {
+  const std::pair<const char *, float *> known[] = {{"friction=", &options->friction},
+                                                    {"steps=", &options->steps},
+                                                    {"seed=", &options->seed},
+                                                    {"lanes=", &options->lanes},
+                                                    {"peer=", &options->peer}};
+  for (auto [name, value] : known) {
+    if (strncmp(argument, name, strlen(name)) != 0) continue;
+    char *end = nullptr;
+    *value = strtof(argument + strlen(name), &end);
+    return *end == '\0' && *value >= 0 && *value <= 1e6F;
+  }
+  return false;
+}
+
+} // namespace
+
+int main(int count, char **arguments) {
+  Options options;
+  std::vector<std::string> scenes;
+  for (int i = 1; i < count; i++) {
+    if (!read_option(arguments[i], &options)) scenes.emplace_back(arguments[i]);
+  }
+  if (scenes.empty()) scenes = {"field", "terrain", "pile", "sleep", "threads", "memory"};
+  for (const std::string &scene : scenes) {
+    if (run_scene(scene, options)) continue;
+    fprintf(stderr, "ragdolls: cannot make sense of \"%s\"\n%s", scene.c_str(), USAGE);
+    return 2;
+  }
+  return 0;
+}

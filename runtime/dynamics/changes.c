@@ -1,0 +1,98 @@
+#include "dynamics/stages.h"
+
+static const kp_member NO_MEMBER = {.cluster = KP_NONE, .first_joint = KP_NONE};
+
+static float thickness_of(const kp_shape *shape) {
+  kp_vec3 half = shape->half_size;
+  if (shape->kind <= KP_CAPSULE) return shape->radius;
+  return shape->kind == KP_BOX ? kp_min(half.x, kp_min(half.y, half.z)) : 0;
+}
+
+static void measure(kp_member *member, const kp_body_record *body) {
+  const kp_shape *shape = body->shape;
+  member->inverse_mass = (kp_quad){kp_inverse_moments(body), 1 / kp_max(body->mass, 1e-12F)};
+  member->inertia_frame = shape->mass.inertia_frame;
+  member->center = shape->mass.center;
+  member->lever =
+      shape->kind <= KP_CAPSULE ? shape->half_size.y : shape->reach + kp_length(member->center);
+  member->thickness = thickness_of(shape);
+  member->simulated = body->enabled && body->motion == KP_DYNAMIC;
+}
+
+void kp_note_cluster_of(kp_world *world, int slot) {
+  if (slot == KP_NONE || kp_member_at(world, slot)->cluster == KP_NONE) return;
+  kp_note_cluster_changed(world, kp_member_at(world, slot)->cluster);
+}
+
+void kp_note_rejoined(kp_world *world, int slot) {
+  if (slot == KP_NONE) return;
+  kp_note_cluster_of(world, slot);
+  for (int end = kp_member_at(world, slot)->first_joint; end != KP_NONE;) {
+    const kp_joint_record *joint = kp_joint_at(world, end / 2);
+    kp_note_cluster_of(world, joint->bodies[1 - end % 2]);
+    end = joint->next[end % 2];
+  }
+}
+
+static void forget(kp_world *world, int slot) {
+  kp_member *member = kp_member_at(world, slot);
+  while (member->first_joint != KP_NONE) kp_remove_joint(world, member->first_joint / 2);
+  kp_leave_cluster(world, slot);
+  bool listed = member->listed;
+  *member = NO_MEMBER;
+  member->listed = listed;
+}
+
+static void renew_joints(kp_world *world, int slot, bool restart) {
+  for (int end = kp_member_at(world, slot)->first_joint; end != KP_NONE;) {
+    kp_joint_record *joint = kp_joint_at(world, end / 2);
+    kp_derive_joint_terms(world, joint);
+    if (restart) joint->terms.force = joint->terms.torque = (kp_quad){0};
+    end = joint->next[end % 2];
+  }
+}
+
+static void renew(kp_world *world, int slot, unsigned flags) {
+  kp_member *member = kp_member_at(world, slot);
+  measure(member, kp_body_at(world, slot));
+  if (!member->simulated) member->force = member->torque = KP_ZERO;
+  if (member->simulated && member->cluster == KP_NONE) kp_add_lone_cluster(world, slot);
+  renew_joints(world, slot, flags & KP_BODY_SWITCHED);
+  kp_note_rejoined(world, slot);
+}
+
+static void apply_change(kp_world *world, const kp_body_change *change) {
+  int slot = change->slot;
+  const kp_body_record *body = kp_body_at(world, slot);
+  kp_wake_resting_on(world, slot, change->old_bounds);
+  if (change->flags & KP_BODY_REMOVED) forget(world, slot);
+  if (!body->shape) return;
+  if (change->flags & (KP_BODY_ADDED | KP_BODY_SWITCHED | KP_BODY_REDEFINED)) {
+    renew(world, slot, change->flags);
+  }
+  if (change->flags & KP_BODY_MOVED) kp_member_at(world, slot)->remainder = KP_ZERO;
+  kp_note_driven(world, slot);
+  kp_dynamics_wake(world, slot);
+  kp_wake_joined(world, slot);
+}
+
+void kp_read_changes(kp_world *world) {
+  kp_dynamics *dynamics = world->dynamics;
+  const kp_collision *store = world->collision;
+  while (kp_array_count(dynamics->members) < kp_slots_span(&store->slots)) {
+    arrput(dynamics->members, NO_MEMBER);
+  }
+  for (int i = 0; i < kp_array_count(store->changes); i++) apply_change(world, &store->changes[i]);
+  for (int i = 0; i < kp_array_count(dynamics->changed_clusters); i++) {
+    kp_take_stock(world, dynamics->changed_clusters[i]);
+  }
+  kp_array_clear(dynamics->changed_clusters);
+  // Only now does every sleeper hold nothing but live bodies.
+  for (int i = 0; dynamics->sleeper_count > 0 && i < kp_array_count(store->changes); i++) {
+    int slot = store->changes[i].slot;
+    const kp_body_record *body = kp_body_at(world, slot);
+    if (!body->shape || !body->enabled || kp_is_simulated(world, slot)) continue;
+    kp_wake_in_way_of(world, slot, kp_body_bounds(body));
+  }
+  kp_clear_body_changes(world);
+}

@@ -1,0 +1,111 @@
+// From the many manifolds of a body on a mesh or on tiles to the few touches that hold it.
+#include "dynamics/contacts/manifold.h"
+#include "geometry/closest.h"
+
+// Cosines between normals.
+#define SAME_DIRECTION 0.9999F
+#define NEARLY_SAME_DIRECTION 0.995F
+
+#define ON_PLANE 1e-3F
+
+// Leaning the search for the deepest touch makes it pick the same one of a level set each step.
+static int deepest_of(const kp_touch *touches, int count) {
+  const kp_vec3 lean = {1.3e-3F, 0.7e-3F, 0.4e-3F};
+  int deepest = 0;
+  float least = FLT_MAX;
+  for (int i = 0; i < count; i++) {
+    float depth = touches[i].separation + kp_dot(touches[i].point, lean);
+    if (depth >= least) continue;
+    least = depth;
+    deepest = i;
+  }
+  return deepest;
+}
+
+static float squared_distance_from_span(kp_vec3 point, const kp_vec3 *span, int count) {
+  kp_vec3 nearest = span[0];
+  if (count == 2) nearest = kp_closest_on_segment(point, span);
+  if (count == 3) nearest = kp_closest_on_triangle(point, span);
+  return kp_length_squared(kp_subtract(point, nearest));
+}
+
+int kp_reduce_touches(const kp_touch *touches, int count, kp_touch kept[KP_MANIFOLD_POINTS]) {
+  if (count == 0) return 0;
+  kp_vec3 span[KP_MANIFOLD_POINTS];
+  float worthwhile = 1e-6F; // Squared. A touch that adds less to the span is left out.
+  int next = deepest_of(touches, count);
+  int taken = 0;
+  while (next >= 0) {
+    kept[taken] = touches[next];
+    span[taken++] = touches[next].point;
+    if (taken == KP_MANIFOLD_POINTS) break;
+    next = -1;
+    float farthest = worthwhile;
+    for (int i = 0; i < count; i++) {
+      float squared = squared_distance_from_span(touches[i].point, span, taken);
+      if (squared <= farthest) continue;
+      farthest = squared * 1.02F; // Ties go to the first, whatever the rounding.
+      next = i;
+    }
+    if (taken == 1) worthwhile = kp_max(worthwhile, farthest * 4e-4F);
+  }
+  return taken;
+}
+
+// A body that stays above a face cannot reach what lies on or behind it. That is what makes the
+// inner edges of a mesh and the seams between tiles harmless, with no need to know of neighbours.
+static bool hides(const kp_manifold *face, const kp_manifold *manifold, float radius) {
+  kp_vec3 normal = face->touches[0].normal;
+  kp_vec3 surface = face->touches[0].other_point;
+  float agreement = kp_dot(normal, manifold->touches[0].normal);
+  if (face->pierced && agreement < -0.5F) return true;
+  if (agreement > (manifold->on_face ? 0.5F : SAME_DIRECTION)) return false;
+  for (int i = 0; i < manifold->count; i++) {
+    const kp_touch *touch = &manifold->touches[i];
+    float own_height = kp_dot(kp_subtract(touch->point, surface), normal);
+    if (kp_dot(kp_subtract(touch->other_point, surface), normal) > ON_PLANE) return false;
+    if (own_height - radius * (1 - agreement) < face->nearest - ON_PLANE) return false;
+  }
+  return true;
+}
+
+static bool is_hidden(const kp_manifold *manifolds, int count, int index, float radius) {
+  const kp_manifold *manifold = &manifolds[index];
+  // Of two faces that would hide each other, the nearer one stays.
+  float nearer = manifold->nearest + (manifold->on_face ? 0 : ON_PLANE);
+  for (int i = 0; i < count; i++) {
+    const kp_manifold *face = &manifolds[i];
+    if (face->on_face && face->nearest < nearer && hides(face, manifold, radius)) return true;
+  }
+  return false;
+}
+
+static bool absorb(kp_manifold *into, const kp_manifold *manifold) {
+  if (into->other != manifold->other) return false;
+  if (kp_dot(into->touches[0].normal, manifold->touches[0].normal) < NEARLY_SAME_DIRECTION) {
+    return false;
+  }
+  kp_touch touches[2 * KP_MANIFOLD_POINTS];
+  int count = 0;
+  for (int i = 0; i < into->count; i++) touches[count++] = into->touches[i];
+  for (int i = 0; i < manifold->count; i++) touches[count++] = manifold->touches[i];
+  into->count = kp_reduce_touches(touches, count, into->touches);
+  into->nearest = kp_min(into->nearest, manifold->nearest);
+  return true;
+}
+
+int kp_merge_manifolds(kp_manifold *manifolds, int count, float radius) {
+  for (int i = 0; i < count; i++) {
+    if (!is_hidden(manifolds, count, i, radius)) continue;
+    manifolds[i].count = 0;
+    manifolds[i].on_face = false;
+  }
+  int kept = 0;
+  for (int i = 0; i < count; i++) {
+    if (manifolds[i].count == 0) continue;
+    int into = 0;
+    while (into < kept && !absorb(&manifolds[into], &manifolds[i])) into++;
+    if (into == kept) manifolds[kept++] = manifolds[i];
+  }
+  return kept;
+}

@@ -1,0 +1,75 @@
+// A cluster against itself, or against another.
+#include "dynamics/contacts/contacts.h"
+
+typedef struct meeting {
+  kp_contact_scratch *scratch;
+  kp_envelope own, other;
+  kp_approach approach;
+} meeting;
+
+static bool visit_other_piece(void *context, const kp_piece *piece) {
+  meeting *pair = context;
+  pair->approach.other = piece;
+  kp_gather_manifolds(pair->scratch, &pair->own, pair->approach, pair->other.slot);
+  return true;
+}
+
+static void collide_shapes(meeting *pair) {
+  kp_contact_scratch *scratch = pair->scratch;
+  const kp_world *world = scratch->world;
+  kp_convex convex;
+  pair->approach.own = kp_member_convex(scratch, &pair->own, &convex);
+  pair->approach.margin = kp_length(pair->approach.motion) + pair->own.swing + pair->own.slack +
+                          pair->other.swing + pair->other.slack;
+  kp_convex envelope = kp_envelope_capsule(scratch->cluster, pair->own.place, KP_ZERO);
+  kp_array_clear(scratch->manifolds);
+  kp_shape_visit(kp_body_at(world, pair->other.slot)->shape,
+                 kp_pose_from(world, pair->other.slot, scratch->cluster->origin),
+                 kp_bounds_grown(kp_convex_bounds(&envelope), pair->approach.margin),
+                 visit_other_piece, pair);
+  int count = kp_array_count(scratch->manifolds);
+  if (count > 1)
+    count =
+        kp_merge_manifolds(scratch->manifolds, count,
+                           envelope.radius * kp_is_round(kp_body_at(world, pair->own.slot)->shape));
+  for (int i = 0; i < count; i++) {
+    kp_add_contacts(scratch, &pair->own, &pair->other, &scratch->manifolds[i]);
+  }
+}
+
+// The wide test has found the nearest points already. They do unless the pair is fast enough to
+// pass each other within the step.
+static bool collide_capsules(meeting *pair, const kp_cluster *other, kp_close_pair close) {
+  const kp_cluster *own = pair->scratch->cluster;
+  kp_convex first = kp_envelope_capsule(own, close.places[0], KP_ZERO);
+  kp_convex second =
+      kp_envelope_capsule(other, close.places[1], kp_subtract(other->origin, own->origin));
+  float width = first.radius + second.radius;
+  if (kp_length_squared(pair->approach.motion) > width * width) return false;
+  kp_vec3 nearest[2] = {kp_lerp(pair->own.center, first.points[1], close.along[0]),
+                        kp_lerp(pair->other.center, second.points[1], close.along[1])};
+  kp_manifold manifold;
+  kp_capsule_on_capsule(&first, &second, nearest, &manifold);
+  manifold.other = pair->other.slot;
+  kp_add_contacts(pair->scratch, &pair->own, &pair->other, &manifold);
+  return true;
+}
+
+void kp_collide_with_cluster(kp_contact_scratch *scratch, const kp_cluster *other) {
+  const kp_world *world = scratch->world;
+  const kp_cluster *own = scratch->cluster;
+  KP_PICK_WIDE(world->lanes, kp_find_close_pairs)(own, other, &scratch->pairs);
+  for (int i = 0; i < kp_array_count(scratch->pairs); i++) {
+    kp_close_pair close = scratch->pairs[i];
+    meeting pair;
+    pair.scratch = scratch;
+    pair.own = kp_envelope_of(own, close.places[0]);
+    pair.other = kp_envelope_of(other, close.places[1]);
+    if (own != other && !kp_may_collide(world, pair.own.slot, pair.other.slot)) continue;
+    pair.other.center = kp_add(pair.other.center, kp_subtract(other->origin, own->origin));
+    pair.approach.motion = kp_subtract(pair.own.motion, pair.other.motion);
+    bool round = kp_is_round(kp_body_at(world, pair.own.slot)->shape) &&
+                 kp_is_round(kp_body_at(world, pair.other.slot)->shape);
+    if (!round || !collide_capsules(&pair, other, close)) collide_shapes(&pair);
+  }
+}

@@ -1,0 +1,81 @@
+// Joins the awake clusters into islands by union-find, and deals the islands into batches.
+#include "dynamics/stages.h"
+
+// No substep is longer than one part in this many of a second.
+#define SUBSTEP_HZ 240
+
+// Bodies in a batch: enough to fill the lanes, and few enough to stay in the cache. Threads need
+// several batches each to finish together.
+#define BATCH_BODIES 240
+#define SHARED_BATCH_BODIES 120
+
+static int root_of(int *roots, int order) {
+  while (roots[order] != order) order = roots[order] = roots[roots[order]];
+  return order;
+}
+
+// A root is the earliest cluster of its island.
+static void unite(kp_dynamics *dynamics) {
+  int count = kp_array_count(dynamics->awake);
+  arrsetlen(dynamics->roots, (size_t)count);
+  for (int i = 0; i < count; i++) dynamics->roots[i] = i;
+  for (int i = 0; i < count; i++) {
+    const kp_cluster *cluster = &dynamics->clusters[dynamics->awake[i]];
+    for (int j = 0; j < kp_array_count(cluster->neighbours); j++) {
+      int first = root_of(dynamics->roots, i);
+      int second = root_of(dynamics->roots, dynamics->clusters[cluster->neighbours[j]].order);
+      dynamics->roots[first > second ? first : second] = first > second ? second : first;
+    }
+  }
+}
+
+// Turns each entry of `roots` into the number of its island. An entry only ever points backward.
+static void count_islands(const kp_world *world) {
+  kp_dynamics *dynamics = world->dynamics;
+  int substeps = (SUBSTEP_HZ + world->hz - 1) / world->hz;
+  kp_array_clear(dynamics->islands);
+  for (int i = 0; i < kp_array_count(dynamics->awake); i++) {
+    if (dynamics->roots[i] == i) {
+      dynamics->roots[i] = kp_array_count(dynamics->islands);
+      arrput(dynamics->islands, (kp_island){.substeps = substeps});
+    } else {
+      dynamics->roots[i] = dynamics->roots[dynamics->roots[i]];
+    }
+    kp_island *island = &dynamics->islands[dynamics->roots[i]];
+    island->count++;
+    island->body_count += __builtin_popcountll(dynamics->clusters[dynamics->awake[i]].simulated);
+  }
+}
+
+static void sort_clusters(kp_dynamics *dynamics) {
+  int total = 0;
+  for (int i = 0; i < kp_array_count(dynamics->islands); i++) {
+    total += dynamics->islands[i].count;
+    dynamics->islands[i].first = total;
+  }
+  arrsetlen(dynamics->by_island, (size_t)total);
+  for (int i = total - 1; i >= 0; i--) {
+    dynamics->by_island[--dynamics->islands[dynamics->roots[i]].first] = dynamics->awake[i];
+  }
+}
+
+static void deal_batches(kp_dynamics *dynamics, int batch_bodies) {
+  kp_array_clear(dynamics->batches);
+  int bodies = batch_bodies;
+  for (int i = 0; i < kp_array_count(dynamics->islands); i++) {
+    const kp_island *island = &dynamics->islands[i];
+    if (bodies >= batch_bodies || island->substeps != island[-1].substeps) {
+      arrput(dynamics->batches, (kp_batch){.first = i});
+      bodies = 0;
+    }
+    arrlast(dynamics->batches).count++;
+    bodies += island->body_count;
+  }
+}
+
+void kp_form_batches(kp_world *world) {
+  unite(world->dynamics);
+  count_islands(world);
+  sort_clusters(world->dynamics);
+  deal_batches(world->dynamics, world->threads > 1 ? SHARED_BATCH_BODIES : BATCH_BODIES);
+}

@@ -1,0 +1,124 @@
+// An island sleeps once all of it has rested for a while. A sleeper is in no list that a step
+// walks, and keeps its contacts, so it costs nothing and wakes with its weight already borne.
+#include "base/bounds.h"
+#include "dynamics/contacts/contacts.h"
+
+#define RESTING_SECONDS 0.5F
+
+static void leave_awake_list(kp_dynamics *dynamics, kp_cluster *cluster) {
+  int last = arrpop(dynamics->awake);
+  if (cluster->order < kp_array_count(dynamics->awake)) {
+    dynamics->awake[cluster->order] = last;
+    dynamics->clusters[last].order = cluster->order;
+  }
+  cluster->order = KP_NONE;
+}
+
+static void tell_members(const kp_world *world, const kp_cluster *cluster, bool asleep) {
+  for (uint64_t left = cluster->simulated; left;) {
+    kp_body_record *body = kp_body_at(world, cluster->members[kp_take_bit(&left)].slot);
+    body->asleep = asleep;
+    if (asleep) body->velocity = body->angular_velocity = KP_ZERO;
+  }
+}
+
+void kp_set_cluster_state(kp_world *world, int index, kp_cluster_state state) {
+  kp_dynamics *dynamics = world->dynamics;
+  kp_cluster *cluster = kp_cluster_at(world, index);
+  if (cluster->state == state) return;
+  if (cluster->state == KP_AWAKE) leave_awake_list(dynamics, cluster);
+  dynamics->sleeper_count += (state == KP_ASLEEP) - (cluster->state == KP_ASLEEP);
+  cluster->state = state;
+  cluster->resting_ticks = 0;
+  tell_members(world, cluster, state == KP_ASLEEP);
+  if (state == KP_AWAKE) {
+    cluster->order = kp_array_count(dynamics->awake);
+    arrput(dynamics->awake, index);
+  } else if (state == KP_DORMANT) {
+    kp_untrack_cluster(world, index);
+    kp_array_clear(cluster->contacts);
+  }
+}
+
+void kp_wake_cluster(kp_world *world, int index) {
+  kp_cluster_at(world, index)->resting_ticks = 0;
+  for (; kp_cluster_at(world, index)->state == KP_ASLEEP;
+       index = kp_cluster_at(world, index)->next_asleep) {
+    kp_set_cluster_state(world, index, KP_AWAKE);
+  }
+}
+
+void kp_dynamics_wake(kp_world *world, int body) {
+  if (body == KP_NONE || body >= kp_array_count(world->dynamics->members)) return;
+  int cluster = kp_member_at(world, body)->cluster;
+  if (cluster != KP_NONE) kp_wake_cluster(world, cluster);
+}
+
+void kp_wake_joined(kp_world *world, int slot) {
+  for (int end = kp_member_at(world, slot)->first_joint; end != KP_NONE;) {
+    const kp_joint_record *joint = kp_joint_at(world, end / 2);
+    kp_dynamics_wake(world, joint->bodies[1 - end % 2]);
+    end = joint->next[end % 2];
+  }
+}
+
+static bool has_contact_with(const kp_cluster *cluster, int slot) {
+  for (int i = 0; i < kp_array_count(cluster->contacts); i++) {
+    if (cluster->contacts[i].other == slot) return true;
+  }
+  return false;
+}
+
+void kp_wake_resting_on(kp_world *world, int slot, kp_bounds bounds) {
+  kp_dynamics *dynamics = world->dynamics;
+  if (dynamics->sleeper_count == 0 || bounds.lower.x > bounds.upper.x) return;
+  kp_clusters_within(world, bounds, &dynamics->found);
+  for (int i = 0; i < kp_array_count(dynamics->found); i++) {
+    const kp_cluster *cluster = kp_cluster_at(world, dynamics->found[i]);
+    if (cluster->state == KP_ASLEEP && has_contact_with(cluster, slot)) {
+      kp_wake_cluster(world, dynamics->found[i]);
+    }
+  }
+}
+
+static bool is_in_way(const kp_world *world, const kp_cluster *cluster, int slot,
+                      kp_bounds bounds) {
+  kp_bounds local = kp_bounds_moved(bounds, kp_negate(cluster->origin));
+  for (uint64_t left = kp_members_within_4(cluster, local); left;) {
+    if (kp_may_collide(world, cluster->members[kp_take_bit(&left)].slot, slot)) return true;
+  }
+  return false;
+}
+
+void kp_wake_in_way_of(kp_world *world, int slot, kp_bounds bounds) {
+  kp_dynamics *dynamics = world->dynamics;
+  if (dynamics->sleeper_count == 0 || kp_body_at(world, slot)->group == KP_GROUP_BONES) return;
+  kp_clusters_within(world, bounds, &dynamics->found);
+  for (int i = 0; i < kp_array_count(dynamics->found); i++) {
+    const kp_cluster *cluster = kp_cluster_at(world, dynamics->found[i]);
+    if (cluster->state == KP_ASLEEP && is_in_way(world, cluster, slot, bounds)) {
+      kp_wake_cluster(world, dynamics->found[i]);
+    }
+  }
+}
+
+static bool has_rested(const kp_world *world, const int *clusters, int count) {
+  for (int i = 0; i < count; i++) {
+    float ticks = (float)kp_cluster_at(world, clusters[i])->resting_ticks;
+    if (ticks < RESTING_SECONDS * (float)world->hz) return false;
+  }
+  return true;
+}
+
+void kp_put_islands_to_sleep(kp_world *world) {
+  kp_dynamics *dynamics = world->dynamics;
+  for (int i = 0; i < kp_array_count(dynamics->islands); i++) {
+    const int *clusters = &dynamics->by_island[dynamics->islands[i].first];
+    int count = dynamics->islands[i].count;
+    if (!has_rested(world, clusters, count)) continue;
+    for (int j = 0; j < count; j++) {
+      kp_set_cluster_state(world, clusters[j], KP_ASLEEP);
+      kp_cluster_at(world, clusters[j])->next_asleep = clusters[(j + 1) % count];
+    }
+  }
+}

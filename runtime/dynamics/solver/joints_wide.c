@@ -1,0 +1,135 @@
+// Solving joints. Impulses act on the second body, and their opposites on the first. Friction and
+// motors are one thing here, a drive: it holds a speed as far as its strength allows.
+#include "dynamics/solver/packs.h"
+
+// The fastest that a joint mends its errors, in m/s and rad/s, so that a bad pose is not a blast.
+#define FASTEST_CLOSING 4.0F
+#define FASTEST_TURNING 4.0F
+
+typedef struct joint_impulse {
+  wide_vector point, turn;
+} joint_impulse;
+
+KP_INLINE void apply(const joint_pack *pack, wide_velocity first, wide_velocity second,
+                     joint_impulse impulse) {
+  const pack_end *end = &pack->ends[0];
+  wide_vector moment = wide_add(wide_cross(end->arm, impulse.point), impulse.turn);
+  pack_end_write(end, BODY_FIELD(velocity), pack_end_pulled(end, first, impulse.point, moment));
+  end = &pack->ends[1];
+  moment = wide_add(wide_cross(end->arm, impulse.point), impulse.turn);
+  pack_end_write(end, BODY_FIELD(velocity), pack_end_pushed(end, second, impulse.point, moment));
+}
+
+KP_INLINE joint_impulse accumulated(const joint_pack *pack) {
+  const limit_row *twist = &pack->twist;
+  if (pack->rows == KP_BALL_ROWS) {
+    wide_vector turn = wide_add_scaled(pack->turn_impulse, twist->axis, twist->impulse);
+    return (joint_impulse){pack->point_impulse,
+                           wide_add_scaled(turn, pack->swing.axis, pack->swing.impulse)};
+  }
+  wide_vector along = wide_scale(twist->axis, twist->impulse + pack->drive_impulse);
+  if (pack->rows == KP_DISTANCE_ROWS) return (joint_impulse){along, wide_splat(KP_ZERO)};
+  return (joint_impulse){pack->point_impulse, wide_add(pack->turn_impulse, along)};
+}
+
+void KP_WIDE(kp_warm_joints)(const joint_packs *joints) {
+  for (int i = 0; i < joints->count; i++) {
+    const joint_pack *pack = &joints->packs[i];
+    apply(pack, pack_end_read(&pack->ends[0], BODY_FIELD(velocity)),
+          pack_end_read(&pack->ends[1], BODY_FIELD(velocity)), accumulated(pack));
+  }
+}
+
+// Gives the change of impulse that keeps a speed within what the two gaps allow.
+KP_INLINE kp_lanes solve_limits(limit_row *row, kp_lanes speed, softness soft, float fastest) {
+  kp_lanes unheld = speed - row->impulse * row->inverse_mass;
+  kp_lanes held = kp_lanes_clamp(unheld, -allowed_speed(row->lower_gap, soft, fastest),
+                                 allowed_speed(row->upper_gap, soft, fastest));
+  kp_lanes before = row->impulse;
+  row->impulse = (held - unheld) * (row->mass * soft.firmness);
+  return row->impulse - before;
+}
+
+KP_INLINE kp_lanes solve_cone(limit_row *row, kp_lanes speed, softness soft) {
+  kp_lanes spare = allowed_speed(row->upper_gap, soft, FASTEST_TURNING) - speed;
+  kp_lanes before = row->impulse;
+  row->impulse = kp_lanes_min((before + spare * row->mass) * soft.firmness, WIDE_ZERO);
+  return row->impulse - before;
+}
+
+// The drive and the limits of a joint with one way to move. Gives the change of impulse.
+KP_INLINE kp_lanes solve_axis(joint_pack *pack, kp_lanes speed, kp_lanes wanted, softness soft,
+                              float fastest) {
+  limit_row *row = &pack->twist;
+  kp_lanes before = pack->drive_impulse;
+  pack->drive_impulse =
+      kp_lanes_clamp(before + (wanted - speed) * row->mass, -pack->strength, pack->strength);
+  kp_lanes change = pack->drive_impulse - before;
+  return change + solve_limits(row, speed + change * row->inverse_mass, soft, fastest);
+}
+
+KP_INLINE wide_vector solve_ball(joint_pack *pack, wide_vector spin, softness soft) {
+  wide_vector needed = wide_apply(&pack->turn_mass, wide_subtract(pack->drive_speed, spin));
+  wide_vector drive = wide_limit(wide_add(pack->turn_impulse, needed), pack->strength);
+  wide_vector turn = wide_subtract(drive, pack->turn_impulse);
+  pack->turn_impulse = drive;
+  spin = wide_add(spin, wide_apply(&pack->turn_inverse, turn));
+
+  limit_row *row = &pack->twist;
+  kp_lanes change = solve_limits(row, wide_dot(spin, row->axis), soft, FASTEST_TURNING);
+  turn = wide_add_scaled(turn, row->axis, change);
+  spin = wide_add_scaled(spin, row->response, change);
+  row = &pack->swing;
+  return wide_add_scaled(turn, row->axis, solve_cone(row, wide_dot(spin, row->axis), soft));
+}
+
+// Stops all turning, and then gives back the speed about the axis that the drive and limits leave.
+KP_INLINE wide_vector solve_hinge(joint_pack *pack, wide_vector spin, softness soft) {
+  const limit_row *row = &pack->twist;
+  wide_vector mending = wide_scale(pack->misalignment, kp_splat(soft.rate));
+  spin = wide_add(spin, wide_clamp(mending, kp_splat(FASTEST_TURNING)));
+  kp_lanes speed = wide_dot(row->response, spin) * row->inverse_mass;
+  kp_lanes wanted = wide_dot(pack->drive_speed, row->axis);
+  kp_lanes change = solve_axis(pack, speed, wanted, soft, FASTEST_TURNING);
+  wide_vector turn = wide_subtract(wide_scale(row->response, speed + change * row->inverse_mass),
+                                   wide_apply(&pack->turn_mass, spin));
+  pack->turn_impulse = wide_add(pack->turn_impulse, wide_subtract_scaled(turn, row->axis, change));
+  return turn;
+}
+
+KP_INLINE joint_impulse solve_pivot(joint_pack *pack, wide_vector drift, wide_vector spin,
+                                    softness soft) {
+  wide_vector mending = wide_scale(pack->gap, kp_splat(soft.rate));
+  drift = wide_add(drift, wide_clamp(mending, kp_splat(FASTEST_CLOSING)));
+  wide_vector rigid = wide_subtract(pack->point_impulse, wide_apply(&pack->point_mass, drift));
+  wide_vector point =
+      wide_subtract(wide_scale(rigid, kp_splat(soft.firmness)), pack->point_impulse);
+  spin = wide_add(spin, wide_transform(&pack->coupling, point));
+
+  wide_vector turn =
+      pack->rows == KP_BALL_ROWS ? solve_ball(pack, spin, soft) : solve_hinge(pack, spin, soft);
+  drift = wide_transform_transposed(&pack->coupling, turn);
+  point = wide_subtract(point, wide_apply(&pack->point_mass, drift));
+  pack->point_impulse = wide_add(pack->point_impulse, point);
+  return (joint_impulse){point, turn};
+}
+
+static joint_impulse solve_distance(joint_pack *pack, wide_vector drift, softness soft) {
+  kp_lanes speed = wide_dot(drift, pack->twist.axis);
+  kp_lanes change = solve_axis(pack, speed, pack->drive_speed.x, soft, FASTEST_CLOSING);
+  return (joint_impulse){wide_scale(pack->twist.axis, change), wide_splat(KP_ZERO)};
+}
+
+void KP_WIDE(kp_solve_joints)(const joint_packs *joints, softness soft) {
+  for (int i = 0; i < joints->count; i++) {
+    joint_pack *pack = &joints->packs[i];
+    wide_velocity first = pack_end_read(&pack->ends[0], BODY_FIELD(velocity));
+    wide_velocity second = pack_end_read(&pack->ends[1], BODY_FIELD(velocity));
+    wide_vector drift = wide_subtract(pack_end_point_velocity(&pack->ends[1], second),
+                                      pack_end_point_velocity(&pack->ends[0], first));
+    wide_vector spin = wide_subtract(second.angular, first.angular);
+    apply(pack, first, second,
+          pack->rows == KP_DISTANCE_ROWS ? solve_distance(pack, drift, soft)
+                                         : solve_pivot(pack, drift, spin, soft));
+  }
+}

@@ -1,0 +1,96 @@
+// Solving one batch of islands.
+//
+// The method is sequential impulses with soft constraints over short substeps, as in Catto's
+// "soft step". Constraints are coloured so that no two of a colour share a body, and those of one
+// colour and kind are solved side by side in a pack. A body meets its constraints in order of
+// colour at any width, so the width changes no result.
+#ifndef KP_DYNAMICS_SOLVER_SOLVER_H
+#define KP_DYNAMICS_SOLVER_SOLVER_H
+
+#include "dynamics/stages.h"
+
+// Linear and angular parts, of a velocity or of something that adds to one.
+typedef struct kp_screw {
+  kp_quad linear, angular;
+} kp_screw;
+
+// Body 0 of a batch fills the empty lanes: it has no inverse mass, and so never moves.
+typedef struct kp_solver_body {
+  kp_screw velocity;
+  kp_screw travel; // The sum of velocity x time so far in the step.
+  kp_quat rotation;
+  kp_quad center;          // Of mass at the start of the step, from a point of its island.
+  kp_quad inverse_mass[2]; // The inverse inertia's diagonal and the inverse mass; then the rest.
+  kp_screw pushed;         // The velocity that contacts gave it in the last substep.
+  kp_screw gain;           // From gravity and forces, in one substep.
+  kp_screw damping;        // Factors for one substep.
+} kp_solver_body;
+
+// A constraint and the indices of its two bodies.
+typedef struct kp_link {
+  void *record; // A kp_contact or a kp_joint_record. NULL in an empty lane.
+  int bodies[2];
+} kp_link;
+
+typedef struct kp_coloured_link {
+  kp_link link;
+  int key; // Links of one key may share a pack.
+} kp_coloured_link;
+
+typedef enum kp_link_kind {
+  KP_JOINT_LINKS,
+  KP_PAIR_LINKS,  // Contacts between two simulated bodies.
+  KP_FIXED_LINKS, // Contacts with a fixed body, which have only a first body.
+  KP_LINK_KINDS,
+} kp_link_kind;
+
+// The colours that one body's links have taken.
+typedef struct kp_colours {
+  uint64_t first; // A bit for each of the first 64.
+  int beyond;     // How many more, which are only ever taken in rising order.
+} kp_colours;
+
+// One thread's working memory. The pointers are growable arrays.
+typedef struct kp_solver {
+  const kp_world *world;
+  int substeps;
+  float substep_seconds;
+
+  int *slots;       // Of each body. Those from 1 to `simulated_count` are simulated.
+  kp_vec3 *origins; // What each body's centre is measured from.
+  int simulated_count;
+  bool bouncy;                   // Some contact has restitution.
+  kp_link *links[KP_LINK_KINDS]; // In order of solving, padded to whole packs.
+
+  kp_solver_body *bodies; // In `memory`, padded to whole packs, and followed by the packs.
+  int body_count;
+  char *memory;
+
+  kp_coloured_link *unsorted[KP_LINK_KINDS];
+  kp_colours *colours;
+  int *key_starts;
+  int *nearby;
+  kp_contact spare_contact; // These two fill the empty lanes.
+  kp_joint_record spare_joint;
+} kp_solver;
+
+// Solves every batch and moves the bodies.
+void kp_solve_batches(kp_world *world);
+void kp_solver_free(kp_solver *solver);
+
+// The stages of one batch, in order.
+void kp_plan_batch(kp_solver *solver, kp_batch batch);
+void kp_load_bodies(kp_solver *solver);
+void kp_run_substeps_4(kp_solver *solver);
+void kp_run_substeps_8(kp_solver *solver);
+void kp_store_bodies(kp_solver *solver, kp_batch batch);
+
+// The memory that kp_run_substeps needs after the bodies.
+size_t kp_pack_bytes_4(const kp_solver *solver);
+size_t kp_pack_bytes_8(const kp_solver *solver);
+
+// Cuts a step's motion short if need be, so that the body stays on its side of every surface that
+// is at rest.
+void kp_limit_motion(kp_solver *solver, int slot, kp_vec3 *travel, kp_quat *rotation);
+
+#endif

@@ -1,0 +1,149 @@
+#include "dynamics/solver/packs.h"
+#include "kipup/dynamics/forces.h"
+
+// The share of its error that each kind of constraint mends in a substep, and its firmness.
+#define JOINT_MENDING 0.25F
+#define JOINT_FIRMNESS 0.98F
+#define PAIR_MENDING 0.1F
+#define PAIR_FIRMNESS 0.97F
+#define FIXED_MENDING 0.15F
+#define FIXED_FIRMNESS 0.99F
+
+#define SCREW_FLOATS 8
+
+static int pack_count(const kp_solver *solver, kp_link_kind kind) {
+  return kp_array_count(solver->links[kind]) / KP_LANES;
+}
+
+size_t KP_WIDE(kp_pack_bytes)(const kp_solver *solver) {
+  int contacts = pack_count(solver, KP_PAIR_LINKS) + pack_count(solver, KP_FIXED_LINKS);
+  return (size_t)contacts * sizeof(contact_pack) +
+         (size_t)pack_count(solver, KP_JOINT_LINKS) * sizeof(joint_pack);
+}
+
+KP_INLINE void point_at(void *pointers[KP_LANES], kp_solver_body *first) {
+  for (int lane = 0; lane < KP_LANES; lane++) pointers[lane] = first + lane;
+}
+
+// A body's `inverse_mass` arrives as its principal moments and their frame, and leaves as a matrix
+// in the world. Its angular `gain` arrives as an angular impulse.
+static void turn_inertia_to_world(kp_solver_body *first) {
+  void *bodies[KP_LANES];
+  point_at(bodies, first);
+  wide_quad moments = wide_gather(bodies, BODY_FIELD(inverse_mass[0]));
+  wide_quad frame = wide_compose(wide_gather(bodies, BODY_FIELD(rotation)),
+                                 wide_gather(bodies, BODY_FIELD(inverse_mass[1])));
+  wide_vector x = wide_x_axis(frame);
+  wide_vector y = wide_y_axis(frame);
+  wide_matrix axes = {x, y, wide_cross(x, y)};
+  wide_matrix scaled = {wide_scale(x, moments.vector.x), wide_scale(y, moments.vector.y),
+                        wide_scale(axes.z, moments.vector.z)};
+  wide_vector along_x = wide_transform(&scaled, (wide_vector){x.x, y.x, axes.z.x});
+  wide_vector along_y = wide_transform(&scaled, (wide_vector){x.y, y.y, axes.z.y});
+  wide_vector along_z = wide_transform(&scaled, (wide_vector){x.z, y.z, axes.z.z});
+  wide_symmetric m = {along_x.x, along_y.y, along_z.z, along_x.y, along_x.z, along_y.z};
+  wide_scatter(bodies, BODY_FIELD(inverse_mass[0]),
+               (wide_quad){{m.xx, m.yy, m.zz}, moments.scalar});
+  wide_scatter(bodies, BODY_FIELD(inverse_mass[1]), (wide_quad){{m.xy, m.xz, m.yz}, WIDE_ZERO});
+  wide_vector gain = wide_apply(&m, wide_gather(bodies, BODY_FIELD(gain.angular)).vector);
+  wide_scatter(bodies, BODY_FIELD(gain.angular), (wide_quad){gain, WIDE_ZERO});
+}
+
+KP_INLINE kp_lanes part_of(const kp_screw *screw, int at) {
+  return kp_lanes_load((const float *)screw + at);
+}
+
+KP_INLINE void set_part(kp_screw *screw, int at, kp_lanes value) {
+  kp_lanes_store((float *)screw + at, value);
+}
+
+// Contacts keep their directions for the step, so what they did in the last substep is their warm
+// start for this one, with no pass over them.
+static void accelerate(const kp_solver *solver) {
+  for (kp_solver_body *body = solver->bodies; body < solver->bodies + solver->body_count; body++) {
+    for (int at = 0; at < SCREW_FLOATS; at += KP_LANES) {
+      kp_lanes free = part_of(&body->velocity, at) * part_of(&body->damping, at);
+      set_part(&body->velocity, at, free + part_of(&body->gain, at) + part_of(&body->pushed, at));
+    }
+  }
+}
+
+// Called with -1 before a pass over the contacts and 1 after it, this adds what the pass did.
+static void note_pushes(const kp_solver *solver, float sign) {
+  for (kp_solver_body *body = solver->bodies; body < solver->bodies + solver->body_count; body++) {
+    for (int at = 0; at < SCREW_FLOATS; at += KP_LANES) {
+      set_part(&body->pushed, at, part_of(&body->pushed, at) + part_of(&body->velocity, at) * sign);
+    }
+  }
+}
+
+// Rarely needed, so it leaves the other lanes exactly as they were.
+KP_INLINE wide_vector limit_speed(void *const *bodies, size_t field, float fastest) {
+  wide_vector velocity = wide_gather(bodies, field).vector;
+  if (!kp_mask_bits(wide_dot(velocity, velocity) > fastest * fastest)) return velocity;
+  velocity = wide_limit(velocity, kp_splat(fastest));
+  wide_scatter(bodies, field, (wide_quad){velocity, WIDE_ZERO});
+  return velocity;
+}
+
+static void advance(kp_solver_body *first, float seconds) {
+  void *bodies[KP_LANES];
+  point_at(bodies, first);
+  wide_vector spin = limit_speed(bodies, BODY_FIELD(velocity.angular), KP_MAX_SPIN);
+  wide_vector half = wide_scale(spin, kp_splat(seconds * 0.5F));
+  // The scalar is the start of the series for angle / tan(angle), which makes the turn its true
+  // size.
+  wide_quad turn = {half, 1 - wide_dot(half, half) * (1.0F / 3)};
+  wide_quad turned = wide_compose(turn, wide_gather(bodies, BODY_FIELD(rotation)));
+  kp_lanes factor =
+      1 / kp_lanes_sqrt(wide_dot(turned.vector, turned.vector) + turned.scalar * turned.scalar);
+  wide_scatter(bodies, BODY_FIELD(rotation),
+               (wide_quad){wide_scale(turned.vector, factor), turned.scalar * factor});
+  for (kp_solver_body *body = first; body < first + KP_LANES; body++) {
+    for (int at = 0; at < SCREW_FLOATS; at += KP_LANES) {
+      set_part(&body->travel, at,
+               part_of(&body->travel, at) + part_of(&body->velocity, at) * seconds);
+    }
+  }
+}
+
+static void run_substep(const kp_solver *solver, const joint_packs *joints,
+                        const contact_packs *contacts) {
+  float seconds = solver->substep_seconds;
+  float rate = 1 / seconds;
+  accelerate(solver);
+  KP_WIDE(kp_warm_joints)(joints);
+  KP_WIDE(kp_solve_joints)(joints, (softness){JOINT_MENDING * rate, JOINT_FIRMNESS, rate});
+  softness pairs = {PAIR_MENDING * rate, PAIR_FIRMNESS, rate};
+  softness fixed = {FIXED_MENDING * rate, FIXED_FIRMNESS, rate};
+  note_pushes(solver, -1);
+  KP_WIDE(kp_solve_contacts)(contacts, pairs, fixed, seconds);
+  note_pushes(solver, 1);
+  for (int i = 0; i < solver->body_count; i += KP_LANES) advance(&solver->bodies[i], seconds);
+  KP_WIDE(kp_aim_joints)(joints);
+}
+
+// A last pass takes out the speed that mending errors put in, so that it never becomes momentum.
+static void relax(const kp_solver *solver, const joint_packs *joints,
+                  const contact_packs *contacts) {
+  softness rigid = {0, 1, 1 / solver->substep_seconds};
+  KP_WIDE(kp_solve_joints)(joints, rigid);
+  KP_WIDE(kp_solve_contacts)(contacts, rigid, rigid, 0);
+}
+
+void KP_WIDE(kp_run_substeps)(kp_solver *solver) {
+  joint_packs joints = {(joint_pack *)(solver->bodies + solver->body_count),
+                        pack_count(solver, KP_JOINT_LINKS)};
+  int pair_count = pack_count(solver, KP_PAIR_LINKS);
+  contact_packs contacts = {(contact_pack *)(joints.packs + joints.count), pair_count,
+                            pair_count + pack_count(solver, KP_FIXED_LINKS)};
+  for (int i = 0; i < solver->body_count; i += KP_LANES) turn_inertia_to_world(&solver->bodies[i]);
+  KP_WIDE(kp_load_contacts)(solver, &contacts);
+  KP_WIDE(kp_load_joints)(solver, &joints);
+  KP_WIDE(kp_aim_joints)(&joints);
+  for (int i = 0; i < solver->substeps; i++) run_substep(solver, &joints, &contacts);
+  relax(solver, &joints, &contacts);
+  if (solver->bouncy) KP_WIDE(kp_bounce_contacts)(&contacts);
+  KP_WIDE(kp_store_joints)(solver, &joints);
+  KP_WIDE(kp_store_contacts)(solver, &contacts);
+}
