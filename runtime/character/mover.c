@@ -2,6 +2,7 @@
 
 #include "base/elementary.h"
 #include "character/characters.h"
+#include "geometry/ray.h"
 
 #define MAX_NEWTON_STEPS 24
 
@@ -195,10 +196,28 @@ bool kp_mover_overlap(kp_mover *mover, float depth, kp_touch *touch) {
   return least < -depth;
 }
 
+// Moeller and Trumbore's test from the origin, with the edges a hair wide so that no seam leaks.
+static bool ray_meets_triangle(kp_path path, float limit, const kp_vec3 corners[3],
+                               kp_impact *impact) {
+  const float hair = 1e-5F;
+  kp_vec3 first = kp_subtract(corners[1], corners[0]);
+  kp_vec3 second = kp_subtract(corners[2], corners[0]);
+  kp_vec3 normal = kp_cross(first, second);
+  float facing = kp_dot(normal, path.direction);
+  if (facing * facing <= 1e-10F * kp_length_squared(normal)) return false;
+  kp_vec3 moment = kp_cross(path.direction, corners[0]);
+  float u = -kp_dot(second, moment) / facing;
+  float v = kp_dot(first, moment) / facing;
+  float distance = kp_dot(normal, corners[0]) / facing;
+  if (u < -hair || v < -hair || u + v > 1 + hair || distance < 0 || distance > limit) return false;
+  *impact = (kp_impact){.distance = distance,
+                        .normal = kp_unit_or(facing < 0 ? normal : kp_negate(normal), KP_UP)};
+  return true;
+}
+
 bool kp_mover_probe(kp_mover *mover, kp_vec3 from, kp_vec3 to, kp_touch *touch) {
   kp_bounds bounds = {kp_lowest(from, to), kp_highest(from, to)};
   int count = cover(mover, bounds);
-  kp_convex point = kp_convex_capsule(from, from, 0);
   kp_path path = {kp_unit_or(kp_subtract(to, from), KP_UP), kp_distance(from, to)};
   float limit = path.length;
   bool found = false;
@@ -206,7 +225,11 @@ bool kp_mover_probe(kp_mover *mover, kp_vec3 from, kp_vec3 to, kp_touch *touch) 
     if (!kp_bounds_overlap(bounds, mover->near->obstacles[i].bounds)) continue;
     const kp_body_piece *piece = &mover->near->pieces[i];
     kp_impact impact;
-    if (!kp_convex_cast(&point, path, limit, &piece->piece.convex, &impact)) continue;
+    kp_convex convex = kp_convex_moved(&piece->piece.convex, kp_negate(from));
+    bool hits = convex.core == KP_CORE_TRIANGLE
+                    ? ray_meets_triangle(path, limit, convex.points, &impact)
+                    : kp_convex_raycast(path, limit, &convex, &impact);
+    if (!hits) continue;
     limit = impact.distance;
     found = true;
     *touch = (kp_touch){.normal = impact.depth > 0 ? KP_ZERO : impact.normal,

@@ -156,7 +156,7 @@ end
 ---@return integer
 function worlds.digest_of(actor)
   local record, character = actor[records.KEY], actor.character
-  local stands = character and character.exists
+  local stands = character and character.alive
   return core.digest(
     actor.id, record.state.name, record.entered, record.halted, record.immune_until,
     stands and character.position or record.position, stands and character.forward,

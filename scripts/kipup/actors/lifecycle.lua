@@ -117,7 +117,7 @@ local function take_apart(record)
   end
   games.notify(record.game, "despawn", actor)
   local character = actor.character
-  if character and character.exists then
+  if character and character.alive then
     record.position = character.position
     character:destroy()
   end

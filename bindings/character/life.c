@@ -1,0 +1,69 @@
+// Adding, listing and removing characters, and their events.
+#include "character/open.h"
+#include "collision/body.h"
+#include "nav/profile.h"
+
+static const kp_lua_option options[] = {
+    KP_LUA_OPTION(kp_character_definition, position, kp_lua_read_vec3),
+    KP_LUA_OPTION(kp_character_definition, facing, kp_lua_read_vec3),
+    KP_LUA_OPTION(kp_character_definition, profile, kp_lua_read_profile),
+    KP_LUA_OPTION(kp_character_definition, mass, kp_lua_read_float),
+    KP_LUA_OPTION(kp_character_definition, strength, kp_lua_read_float),
+    KP_LUA_OPTION(kp_character_definition, flying, kp_lua_read_boolean),
+    {0},
+};
+
+static int add(lua_State *L) {
+  kp_character_definition definition = kp_character_defaults();
+  kp_lua_check_world(L, 1);
+  kp_lua_read_options(L, 2, options, &definition);
+  kp_character character;
+  kp_error error;
+  kp_world *world = kp_lua_check_world(L, 1);
+  kp_lua_check_status(L, kp_world_add_character(world, &definition, &character, &error), &error);
+  return kp_lua_push_character(L, 1, character);
+}
+
+static int list(lua_State *L) {
+  lua_newtable(L);
+  for (int index = 0, count = 0;; index++) {
+    const kp_world *world = kp_lua_check_world(L, 1);
+    const kp_slots *slots = &world->characters->slots;
+    if (index >= kp_slots_span(slots)) return 1;
+    if (!kp_slots_is_live(slots, index)) continue;
+    kp_lua_push_character(L, 1, kp_characters_handle(world, index));
+    lua_rawseti(L, -2, ++count);
+  }
+}
+
+static int destroy(lua_State *L) {
+  kp_world *world = NULL;
+  kp_character character = kp_lua_check_character(L, 1, &world);
+  kp_error error;
+  kp_lua_check_status(L, kp_character_destroy(world, character, &error), &error);
+  return 0;
+}
+
+static int report_landings(lua_State *L) {
+  for (int place = 0;; place++) {
+    int count = 0;
+    const kp_landing *landings = kp_world_landings(kp_lua_check_world(L, 1), &count);
+    if (place >= count) return 0;
+    kp_landing landing = landings[place];
+    lua_createtable(L, 4, 0);
+    lua_pushliteral(L, "landed");
+    kp_lua_push_character(L, 1, landing.character);
+    lua_pushnumber(L, landing.speed);
+    kp_lua_push_body(L, 1, landing.ground);
+    for (int field = 4; field > 0; field--) lua_rawseti(L, -1 - field, field);
+    lua_rawseti(L, 2, (lua_Integer)lua_rawlen(L, 2) + 1);
+  }
+}
+
+void kp_lua_open_character_life(lua_State *L) {
+  static const luaL_Reg world_methods[] = {{"add_character", add}, {"characters", list}, {0}};
+  static const luaL_Reg methods[] = {{"destroy", destroy}, {0}};
+  kp_lua_add_methods(L, &kp_lua_world_type, world_methods);
+  kp_lua_add_methods(L, &kp_lua_character_type, methods);
+  kp_lua_add_event_source(L, report_landings);
+}

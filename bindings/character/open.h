@@ -1,0 +1,25 @@
+// The parts of the character bindings, and what they share.
+#ifndef KP_BINDINGS_CHARACTER_OPEN_H
+#define KP_BINDINGS_CHARACTER_OPEN_H
+
+#include "character/character.h"
+#include "character/characters.h"
+
+// The record of the living character at `index`. It lasts until the next Lua allocation.
+static inline const kp_character_record *kp_lua_check_record(lua_State *L, int index) {
+  kp_world *world = NULL;
+  kp_character character = kp_lua_check_character(L, index, &world);
+  int slot = 0;
+  kp_error error;
+  kp_lua_check_status(L, kp_characters_resolve(world, character, &slot, &error), &error);
+  return kp_characters_at(world, slot);
+}
+
+void kp_lua_open_character_life(lua_State *L);
+void kp_lua_open_character_properties(lua_State *L);
+void kp_lua_open_character_control(lua_State *L);
+void kp_lua_open_character_state(lua_State *L);
+void kp_lua_open_trial(lua_State *L);
+void kp_lua_open_level(lua_State *L);
+
+#endif

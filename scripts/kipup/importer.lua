@@ -1,0 +1,25 @@
+-- The way to the optional module that reads model files, which is loaded on first use.
+local check = require "kipup.check"
+
+local importer = {}
+
+---Calls a function of the module, and raises its failure as an error of `where`.
+---@param where string The public function, as "kipup.load_mesh".
+---@param name string
+---@param path string
+---@param ... any
+---@return any
+function importer.read(where, name, path, ...)
+  check.string(where, "path", path)
+  if path:find("\0", 1, true) then check.wrong(where, "path", "a name with no zero byte", path) end
+  local loaded, module = pcall(require, "kipup_import")
+  if not loaded then
+    local message = "cannot load '%s': model files need the module kipup_import, which is built where assimp is installed\n%s"
+    check.fail(where, message, path, module)
+  end
+  local result, _, detail = module[name](path, ...)
+  if result == nil then check.fail(where, "%s", detail) end
+  return result
+end
+
+return importer
