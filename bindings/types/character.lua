@@ -21,9 +21,10 @@ function World:add_character(options) end
 function World:characters() end
 
 ---Whether a body could go straight from one place to another, by the rules of the real mover.
+---Characters are in the way only on request.
 ---@param from kipup.Vector
 ---@param to kipup.Vector
----@param options? { profile?: kipup.Profile, flying?: boolean, characters?: boolean } Characters are in the way only on request.
+---@param options? { profile?: kipup.Profile, flying?: boolean, characters?: boolean }
 ---@return true? arrives
 ---@return ("blocked"|"no_ground"|"other_floor")? code
 ---@return string? detail

@@ -14,8 +14,8 @@ function importer.read(where, name, path, ...)
   if path:find("\0", 1, true) then check.wrong(where, "path", "a name with no zero byte", path) end
   local loaded, module = pcall(require, "kipup_import")
   if not loaded then
-    local message = "cannot load '%s': model files need the module kipup_import, which is built where assimp is installed\n%s"
-    check.fail(where, message, path, module)
+    local cause = "model files need the module kipup_import, which is built where assimp is installed"
+    check.fail(where, "cannot load '%s': %s\n%s", path, cause, module)
   end
   local result, _, detail = module[name](path, ...)
   if result == nil then check.fail(where, "%s", detail) end

@@ -154,7 +154,8 @@ describe("a walking character", function()
           triangles[#triangles + 1] = { index, index + 1 - side, index - side }
         end
       end
-      stage.world:add_body { shape = kipup.mesh { vertices = vertices, triangles = triangles }, position = stage.origin }
+      local floor = kipup.mesh { vertices = vertices, triangles = triangles }
+      stage.world:add_body { shape = floor, position = stage.origin }
       local character = stage:character { 0, 0, 0 }
       stage:walk(character, { 1.2, 0, -1.6 }, 1, function()
         assert(math.abs(stage:where(character).y - REST) < 1e-4, "a bump")

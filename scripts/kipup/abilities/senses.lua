@@ -1,0 +1,197 @@
+-- Sight, and who is on which side of whom. Looking and seeing nobody makes no garbage.
+local ability = require "kipup.ability"
+local check = require "kipup.check"
+local core = require "kipup.core"
+local targets = require "kipup.targets"
+
+---@class kipup.Actor
+local Actor = require "kipup.actor"
+
+local kipup, cos, acos, sqrt = core.api, core.math.cos, core.math.acos, math.sqrt
+
+---@class kipup.Eyes
+---@field range? number 20 m by default.
+---@field half_angle? number From straight ahead to the rim of the cone; 60 degrees by default.
+---@field flat? boolean Makes it a sector on the ground: height then counts for neither angle nor range.
+---@field height? number Of the eyes above the feet; 90% of the present height by default.
+---@field layers? string|string[] The layers that block sight; all by default. Characters never do.
+---@field tag? string For `sees`: only actors with this tag.
+---@field accept? fun(actor: kipup.Actor): any For `sees`: only actors for which this is true.
+
+local EYES = {
+  range = check.positive,
+  half_angle = targets.check_half_angle,
+  flat = check.boolean,
+  height = check.number,
+  layers = check.any,
+  tag = check.string,
+  accept = check.callback,
+}
+
+local RANGE, HALF_ANGLE = 20, math.rad(60)
+local HEAD, MIDDLE = 0.9, 0.5 -- Shares of a character's height.
+local SHORT_OF_TARGET = 1e-3 -- So that a point on the floor is not hidden by the floor.
+local FEW_ACTORS = 24 -- With more, a query finds the near ones sooner than a loop does.
+local FAR = 10000 -- As far as geometry is good.
+local SOLIDS = { "static", "kinematic", "dynamic" }
+
+-- The look in progress. No script runs during one, so they can all share these.
+local eye, ray = { 0, 0, 0 }, { 0, 0, 0 }
+local forward_x, forward_z, range, least_cosine, flat = 0, -1, RANGE, 1, false
+local ignored = setmetatable({}, { __mode = "v" }) -- The one who looks, and the target.
+local blockers = { kinds = SOLIDS, triggers = false, ignore = ignored, into = kipup.hits(1) }
+
+local function open_eyes(actor, eyes)
+  local character = actor.character
+  eye[1], eye[2], eye[3], forward_x, forward_z = character:locate()
+  eye[2] = eye[2] + (eyes.height or character.height * HEAD)
+  range, flat, least_cosine = eyes.range or RANGE, eyes.flat, cos(eyes.half_angle or HALF_ANGLE)
+  blockers.layers, ignored[1] = eyes.layers, actor
+end
+
+local function draw(world, eyes)
+  local reach, half_angle = kipup.vec3(forward_x, 0, forward_z) * range, eyes.half_angle or HALF_ANGLE
+  if not flat then return world:draw_cone(eye, reach, half_angle, { layer = "sight" }) end
+  local spoke = kipup.quat.axis_angle(kipup.up, -half_angle) * reach
+  world:draw_arc(eye, spoke, kipup.up, 2 * half_angle, { layer = "sight" })
+end
+
+-- Gives the distance, and for a point that is not seen also the code and its figure or its wall.
+local function look_at_point(world, target, x, y, z)
+  x, y, z = x - eye[1], y - eye[2], z - eye[3]
+  local length = sqrt(x * x + y * y + z * z)
+  local distance = flat and sqrt(x * x + z * z) or length
+  if distance > range then return distance, "too_far" end
+  local ahead = x * forward_x + z * forward_z
+  if ahead < (least_cosine - 1e-6) * distance then return distance, "out_of_view", ahead / distance end
+  if length <= SHORT_OF_TARGET then return distance end
+  ray[1], ray[2], ray[3] = x, y, z
+  ignored[2] = kipup.type(target) ~= "vec3" and target or nil
+  local hit = world:raycast(eye, ray, length - SHORT_OF_TARGET, blockers)
+  if hit then return distance, "blocked", hit.body end
+  return distance
+end
+
+-- A standing character is seen by its head or its middle, and a limp one by its pelvis.
+local function look_at(world, target)
+  local x, y, z = targets.locate(target)
+  if not x then return 0, "gone" end
+  local character = targets.character_of(target)
+  if not character then return look_at_point(world, target, x, y, z) end
+  local level_x, level_z = x - eye[1], z - eye[3]
+  local level = sqrt(level_x * level_x + level_z * level_z)
+  if level > range then return level, "too_far" end
+  if character.mode == "ragdoll" then return look_at_point(world, target, character.focus:unpack()) end
+  local height = character.height
+  local distance, code, cause = look_at_point(world, target, x, y + height * HEAD, z)
+  if not code then return distance end
+  local lower_distance, lower_code, lower_cause = look_at_point(world, target, x, y + height * MIDDLE, z)
+  if lower_code and lower_code ~= "blocked" or lower_code == code then return distance, code, cause end
+  return lower_distance, lower_code, lower_cause
+end
+
+local function explain(eyes, distance, code, cause)
+  if code == "gone" then return targets.gone() end
+  if code == "too_far" then
+    return nil, code, ("it is %.1f m away, and the range is %g m"):format(distance, range)
+  elseif code == "out_of_view" then
+    local angle, limit = math.deg(acos(math.max(cause, -1))), math.deg(eyes.half_angle or HALF_ANGLE)
+    return nil, code, ("it is %.0f degrees from straight ahead, and the limit is %.0f"):format(angle, limit)
+  end
+  return nil, code, ("%s is in the way"):format(cause.name or tostring(cause)), cause
+end
+
+---Whether the actor sees a target, and if not, why.
+---@param target kipup.Target
+---@param eyes? kipup.Eyes
+---@return true? seen
+---@return ("too_far"|"out_of_view"|"blocked"|"gone")? code
+---@return string? detail
+---@return kipup.Body? wall What blocks the view.
+function Actor:can_see(target, eyes)
+  local where, world = "Actor:can_see", self.world
+  ability.character(self, where)
+  target, eyes = targets.check(where, world, target), check.options(where, eyes, EYES)
+  open_eyes(self, eyes)
+  if world:drawing "sight" then draw(world, eyes) end
+  local distance, code, cause = look_at(world, target)
+  if code then return explain(eyes, distance, code, cause) end
+  return true
+end
+
+local crowd = { kinds = { "character", "bone" }, triggers = false, into = kipup.hits(64) }
+local low, high = { 0, 0, 0 }, { 0, 0, 0 }
+
+-- Actors, or hits on actors, that include every one in range.
+local function candidates(world, tag)
+  local actors = ability.actors(world, tag)
+  if #actors <= FEW_ACTORS or range > FAR then return actors, false end
+  local rise = flat and FAR or 0
+  low[1], low[2], low[3] = eye[1], eye[2] - rise, eye[3]
+  high[1], high[2], high[3] = eye[1], eye[2] + rise, eye[3]
+  local hits = world:overlap_capsule(low, high, range, crowd)
+  if hits.truncated then return actors, false end
+  return hits, true
+end
+
+local function is_nearer(first, second)
+  if first.distance ~= second.distance then return first.distance < second.distance end
+  return first.actor.id < second.actor.id
+end
+
+---The nearest other actor with a character that this one sees. Of two as near, it is the older.
+---@param eyes? kipup.Eyes
+---@return kipup.Actor? seen
+---@return number? distance
+function Actor:sees(eyes)
+  local world = ability.character(self, "Actor:sees").world
+  eyes = check.options("Actor:sees", eyes, EYES)
+  open_eyes(self, eyes)
+  if world:drawing "sight" then draw(world, eyes) end
+  local tag, sightings = eyes.tag, nil
+  local list, are_hits = candidates(world, tag)
+  for index = 1, #list do
+    local actor = list[index] --[[@as any]]
+    if are_hits then actor = actor.actor end
+    if actor and actor ~= self and actor.character and not (are_hits and tag and not actor:has_tag(tag)) then
+      local distance, code = look_at(world, actor)
+      if not code then
+        sightings = sightings or {}
+        sightings[#sightings + 1] = { actor = actor, distance = distance }
+      end
+    end
+  end
+  if not sightings then return nil end
+  table.sort(sightings, is_nearer)
+  for _, sighting in ipairs(sightings) do
+    if not eyes.accept or eyes.accept(sighting.actor) then return sighting.actor, sighting.distance end
+  end
+end
+
+---Which side of this actor a target is on. Height plays no part.
+---@param target kipup.Target
+---@param cones? kipup.Cones
+---@return kipup.Side? side
+---@return "gone"? code
+---@return string? detail
+function Actor:side_of(target, cones)
+  local where = "Actor:side_of"
+  local character = ability.character(self, where)
+  local x, y, z = targets.locate(targets.check(where, self.world, target))
+  if not x then return targets.gone() end
+  return targets.side_at(character:bearing(x, y, z), cones and targets.check_cones(where, "cones", cones))
+end
+
+---Whether this actor is in the cone behind a target, as for an ambush.
+---@param target kipup.Actor|kipup.Character|kipup.Body
+---@param half_angle? number Of that cone; 45 degrees by default.
+---@return boolean
+function Actor:is_behind(target, half_angle)
+  local where = "Actor:is_behind"
+  local position = ability.character(self, where).position
+  local owner = targets.character_of(targets.check(where, self.world, target)) or target --[[@as any]]
+  local kind = kipup.type(owner)
+  if kind ~= "Character" and kind ~= "Body" then check.wrong(where, "target", "something that has a back", target) end
+  if half_angle then targets.check_half_angle(where, "half_angle", half_angle) end
+  return owner.alive and targets.side_of(owner, position, { front = 0, back = half_angle }) == "back"
+end
