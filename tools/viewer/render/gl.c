@@ -11,9 +11,9 @@ bool gl_load(gl_api *gl) {
   return complete;
 }
 
-static void attach(const gl_api *gl, GLuint program, GLenum stage, const char *defines,
+static void attach(const gl_api *gl, GLuint program, GLenum stage, const char *head,
                    const char *source) {
-  const char *parts[] = {"#version 330 core\n", defines, source};
+  const char *parts[] = {"#version 330 core\n", head, source};
   GLuint shader = gl->CreateShader(stage);
   gl->ShaderSource(shader, 3, parts, NULL);
   gl->CompileShader(shader);
@@ -21,11 +21,11 @@ static void attach(const gl_api *gl, GLuint program, GLenum stage, const char *d
   gl->DeleteShader(shader);
 }
 
-GLuint gl_make_program(const gl_api *gl, const char *defines, const char *vertex,
+GLuint gl_make_program(const gl_api *gl, const char *head, const char *vertex,
                        const char *fragment) {
   GLuint program = gl->CreateProgram();
-  attach(gl, program, GL_VERTEX_SHADER, defines, vertex);
-  attach(gl, program, GL_FRAGMENT_SHADER, defines, fragment);
+  attach(gl, program, GL_VERTEX_SHADER, head, vertex);
+  attach(gl, program, GL_FRAGMENT_SHADER, head, fragment);
   gl->LinkProgram(program);
   GLint linked = 0;
   gl->GetProgramiv(program, GL_LINK_STATUS, &linked);

@@ -21,7 +21,7 @@
   X(GetString) X(GetUniformLocation) X(LineWidth) X(LinkProgram) X(PixelStorei) X(PolygonOffset) \
   X(ReadBuffer) X(ReadPixels) X(RenderbufferStorageMultisample) X(ShaderSource) \
   X(TexImage2D) X(TexParameteri) X(Uniform1f) X(Uniform2f) X(Uniform3fv) X(UniformMatrix4fv) \
-  X(UseProgram) X(VertexAttribDivisor) X(VertexAttribPointer) X(Viewport)
+  X(Scissor) X(UseProgram) X(VertexAttribDivisor) X(VertexAttribPointer) X(Viewport)
 // clang-format on
 
 #define DECLARE_GL_FUNCTION(name) __typeof__(gl##name) *(name);
@@ -33,8 +33,8 @@ typedef struct gl_api {
 // These report failure through SDL_GetError. Every object is freed with its context.
 bool gl_load(gl_api *gl);
 
-// `defines` goes ahead of both sources. 0 on failure.
-GLuint gl_make_program(const gl_api *gl, const char *defines, const char *vertex,
+// `head` goes ahead of both sources. 0 on failure.
+GLuint gl_make_program(const gl_api *gl, const char *head, const char *vertex,
                        const char *fragment);
 
 // Binds `buffer` and replaces what it holds.

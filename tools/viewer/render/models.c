@@ -40,12 +40,12 @@ static void add_box(models *self) {
   static const int faces[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
                                   {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
   const kp_drawn_box unit = {.frame.rotation.w = 1, .size = {1, 1, 1}};
-  for (int corner = 0; corner < 8; corner++) {
-    arrput(self->vertices, glms_vec4(box_corner(&unit, corner), 0));
-  }
   for (int face = 0; face < 6; face++) {
-    add_triangle(self, faces[face][0], faces[face][1], faces[face][2]);
-    add_triangle(self, faces[face][0], faces[face][2], faces[face][3]);
+    int axis = face / 2;
+    for (int i = 0; i < 4; i++)
+      arrput(self->vertices, glms_vec4(box_corner(&unit, faces[face][i]), (float)axis));
+    add_triangle(self, 4 * face, 4 * face + 1, 4 * face + 2);
+    add_triangle(self, 4 * face, 4 * face + 2, 4 * face + 3);
   }
 }
 

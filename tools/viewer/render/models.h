@@ -20,6 +20,7 @@ typedef struct index_range {
 } index_range;
 
 // A capsule's vertex is a point on the unit sphere, with w = -1 or 1 for the cap that it is on.
+// A box's has the axis of its face in w.
 typedef struct models {
   vec4s *vertices;
   uint32_t *indices;

@@ -108,17 +108,17 @@ static void draw_instances(const renderer *self, index_range range, const instan
 }
 
 // Capsules go first, because they hide part of the floor and the floor hides none of them.
-static void draw_solids(const renderer *self, const solids *shapes, GLuint rounded,
-                        GLuint faceted) {
+static void draw_solids(const renderer *self, const solids *shapes, solid_programs with) {
   const gl_api *gl = &self->gl;
   gl->Enable(GL_CULL_FACE);
   gl->BindVertexArray(self->models.layout);
   for (int kind = 0; kind < MODEL_COUNT; kind++) {
-    gl->UseProgram(kind == MODEL_BOX ? faceted : rounded);
+    gl->UseProgram(kind == MODEL_BOX ? with.box : with.capsule);
     const instance *instances = shapes->of_model[kind];
     draw_instances(self, self->model_ranges[kind], instances, count_of(instances));
   }
   gl->Disable(GL_CULL_FACE); // A mesh blocks from both sides, so it shows from both.
+  gl->UseProgram(with.mesh);
   gl->BindVertexArray(self->meshes.layout);
   for (int i = 0; i < count_of(shapes->meshes); i++) {
     draw_instances(self, shapes->meshes[i].range, &shapes->meshes[i].instance, 1);
@@ -138,27 +138,32 @@ static void use_program(const gl_api *gl, GLuint program, const view *seen, cons
 
 static void draw_shadow_map(const renderer *self, const view *seen) {
   const gl_api *gl = &self->gl;
-  GLuint program = self->programs[self->fine].depth;
+  solid_programs depth = self->programs[self->fine].depth;
   gl->BindTexture(GL_TEXTURE_2D, 0);
   gl->BindFramebuffer(GL_FRAMEBUFFER, self->shadow_framebuffer);
   gl->Viewport(0, 0, self->shadow_size, self->shadow_size);
   gl->Clear(GL_DEPTH_BUFFER_BIT);
+  // The outermost texels stay clear, so that whatever lies beyond the map is in the sun.
+  gl->Scissor(1, 1, self->shadow_size - 2, self->shadow_size - 2);
+  gl->Enable(GL_SCISSOR_TEST);
   gl->Enable(GL_POLYGON_OFFSET_FILL);
-  use_program(gl, program, seen, &seen->sun);
-  draw_solids(self, &self->batches.casters, program, program);
+  use_program(gl, depth.box, seen, &seen->sun);
+  draw_solids(self, &self->batches.casters, depth);
   gl->Disable(GL_POLYGON_OFFSET_FILL);
+  gl->Disable(GL_SCISSOR_TEST);
   gl->BindTexture(GL_TEXTURE_2D, self->shadow_map);
 }
 
 static void draw_lit(const renderer *self, const view *seen) {
   const gl_api *gl = &self->gl;
-  const programs *set = &self->programs[self->fine];
-  use_program(gl, set->rounded, seen, &seen->camera);
-  use_program(gl, set->faceted, seen, &seen->camera);
-  draw_solids(self, &self->batches.opaque, set->rounded, set->faceted);
+  solid_programs lit = self->programs[self->fine].lit;
+  use_program(gl, lit.capsule, seen, &seen->camera);
+  use_program(gl, lit.box, seen, &seen->camera);
+  use_program(gl, lit.mesh, seen, &seen->camera);
+  draw_solids(self, &self->batches.opaque, lit);
   gl->Enable(GL_BLEND);
   gl->DepthMask(GL_FALSE);
-  draw_solids(self, &self->batches.glass, set->rounded, set->faceted);
+  draw_solids(self, &self->batches.glass, lit);
 }
 
 static void draw_flat(const renderer *self, GLenum mode, const flat_vertex *vertices,

@@ -2,75 +2,107 @@
 
 #include <stdio.h>
 
-static const char instance_vertex[] =
+// Both stages of the solids' programs begin with this. A software renderer's time goes on pixels,
+// so a surface is lit at its vertices, once in the sun and once in shade, and a pixel only mixes
+// the two. A mesh has no normals at its vertices, so it alone is lit by the pixel. Light adds up
+// with a gamma of 2 standing in for sRGB.
+static const char lighting[] =
+    "uniform mat4 sun;\n"
+    "uniform vec3 eye, to_sun;\n"
+    "uniform float texel;\n"
+    "void light(vec3 color, vec3 normal, float sheen, out vec3 shaded, out vec3 sunlit) {\n"
+    "  vec3 ambient = mix(vec3(0.30, 0.28, 0.28), vec3(0.50, 0.55, 0.66), normal.y * 0.5 + 0.5);\n"
+    "  vec3 direct = vec3(0.70, 0.63, 0.50) * max(dot(normal, to_sun), 0);\n"
+    "  ambient *= color * color * (1 + 0.14 * normal.z);\n"
+    "  shaded = sqrt(ambient);\n"
+    "  sunlit = sqrt(ambient + direct * (color * color + sheen));\n"
+    "}\n"
+    "vec3 in_shadow_map(vec3 place, vec3 normal) {\n"
+    "  return (sun * vec4(place + normal * texel * (1.5 + FINE), 1)).xyz * 0.5 + 0.5;\n"
+    "}\n"
+    "#if defined(CAPSULE)\n"
+    "#define SURFACE(io) io vec3 shaded, sunlit, shadow_place; flat io float alpha;\n"
+    "#elif defined(BOX)\n"
+    "#define SURFACE(io) flat io vec3 shaded, sunlit; flat io float alpha, level; "
+    "io vec3 shadow_place; io vec2 ground;\n"
+    "#else\n"
+    "#define SURFACE(io) io vec3 place; flat io vec4 color;\n"
+    "#endif\n";
+
+static const char solid_vertex[] =
     "layout(location = 0) in vec4 vertex;\n"
     "layout(location = 1) in vec4 position_and_stretch;\n"
     "layout(location = 2) in vec4 rotation;\n"
     "layout(location = 3) in vec3 scale;\n"
     "layout(location = 4) in vec4 tint;\n"
     "uniform mat4 lens;\n"
-    "out vec3 place, outward;\n"
-    "flat out vec4 color;\n"
+    "SURFACE(out)\n"
     "vec3 turn(vec3 v) {\n"
     "  return v + 2 * cross(rotation.xyz, cross(rotation.xyz, v) + rotation.w * v);\n"
     "}\n"
     "void main() {\n"
     "  vec3 local = vertex.xyz * scale + vec3(0, vertex.w * position_and_stretch.w, 0);\n"
-    "  place = position_and_stretch.xyz + turn(local);\n"
-    "  outward = turn(vertex.xyz);\n"
-    "  color = vec4(tint.rgb * tint.rgb, tint.a);\n"
-    "  gl_Position = lens * vec4(place, 1);\n"
+    "  vec3 at = position_and_stretch.xyz + turn(local);\n"
+    "  gl_Position = lens * vec4(at, 1);\n"
+    "#if defined(CAPSULE)\n"
+    "  vec3 normal = turn(vertex.xyz);\n"
+    "  float glint = max(dot(normal, normalize(to_sun + normalize(eye - at))), 0);\n"
+    "  float sheen = 0.14 * glint / (20 - 19 * glint);\n"
+    "#elif defined(BOX)\n"
+    "  vec3 normal = turn(vertex.xyz * 2 * vec3(equal(vec3(0, 1, 2), vertex.www)));\n"
+    "  float sheen = 0;\n"
+    "  level = step(0.6, normal.y);\n"
+    "  ground = at.xz;\n"
+    "#endif\n"
+    "#if defined(CAPSULE) || defined(BOX)\n"
+    "  light(tint.rgb, normal, sheen, shaded, sunlit);\n"
+    "  shadow_place = in_shadow_map(at, normal);\n"
+    "  alpha = tint.a;\n"
+    "#else\n"
+    "  place = at;\n"
+    "  color = tint;\n"
+    "#endif\n"
     "}\n";
 
 static const char depth_fragment[] = "void main() {}\n";
 
-// Light adds up in linear terms, with a gamma of 2 standing in for sRGB.
-static const char lit_fragment[] =
-    "in vec3 place, outward;\n"
-    "flat in vec4 color;\n"
-    "uniform mat4 sun;\n"
-    "uniform vec3 eye, to_sun, sky;\n"
-    "uniform float texel, haze;\n"
+static const char solid_fragment[] =
+    "SURFACE(in)\n"
+    "uniform vec3 sky;\n"
+    "uniform float haze;\n"
     "uniform sampler2DShadow shadows;\n"
     "out vec4 result;\n"
-    "float sunlight(vec3 normal) {\n"
-    "  vec3 at = (sun * vec4(place + normal * texel * (1.5 + FINE), 1)).xyz;\n"
-    "  float fade = clamp(max(abs(at.x), abs(at.y)) * 8 - 7, 0, 1);\n"
-    "  at = at * 0.5 + 0.5;\n"
+    "float sunlight(vec3 at) {\n"
     "#if FINE\n"
     "  float lit = 0;\n"
     "  for (int tap = 0; tap < 9; tap++) {\n"
     "    vec2 offset = vec2(tap % 3 - 1, tap / 3 - 1) / textureSize(shadows, 0) * 0.8;\n"
     "    lit += texture(shadows, at + vec3(offset, 0)) / 9;\n"
     "  }\n"
+    "  return max(lit, clamp(max(abs(at.x - 0.5), abs(at.y - 0.5)) * 16 - 7, 0, 1));\n"
     "#else\n"
-    "  float lit = texture(shadows, at);\n"
+    "  return texture(shadows, at);\n"
     "#endif\n"
-    "  return max(lit, fade) * max(dot(normal, to_sun), 0);\n"
     "}\n"
     "float grid(vec2 at) {\n"
     "  vec2 pixel = fwidth(at) + 1e-6;\n"
-    "  vec2 line = max(1 - abs(fract(at + 0.5) - 0.5) / pixel, 0) * max(1 - pixel * 6, 0);\n"
+    "  vec2 line = max(1 - abs(at - round(at)) / pixel, 0) * max(1 - pixel * 6, 0);\n"
     "  return max(line.x, line.y);\n"
     "}\n"
     "void main() {\n"
-    "  vec3 to_eye = eye - place;\n"
-    "#if FACETED\n"
+    "#if !defined(CAPSULE) && !defined(BOX)\n"
     "  vec3 normal = normalize(cross(dFdx(place), dFdy(place)));\n"
-    "  float lines = 0.2 * grid(place.xz) + 0.14 * grid(place.xz / 10);\n"
-    "  vec3 surface = color.rgb * (1 - lines * step(0.6, normal.y));\n"
-    "  float sheen = 0;\n"
-    "#else\n"
-    "  vec3 normal = normalize(outward);\n"
-    "  vec3 surface = color.rgb;\n"
-    "  float sheen = pow(max(dot(normal, normalize(to_sun + normalize(to_eye))), 0), 24) * 0.14;\n"
+    "  vec3 shaded, sunlit, shadow_place = in_shadow_map(place, normal);\n"
+    "  light(color.rgb, normal, 0, shaded, sunlit);\n"
+    "  float alpha = color.a, level = step(0.6, normal.y);\n"
+    "  vec2 ground = place.xz;\n"
     "#endif\n"
-    "  vec3 ambient = mix(vec3(0.30, 0.28, 0.28), vec3(0.50, 0.55, 0.66), normal.y * 0.5 + 0.5);\n"
-    "  ambient *= 1 + 0.14 * normal.z;\n"
-    "  vec3 direct = vec3(0.70, 0.63, 0.50) * sunlight(normal);\n"
-    "  vec3 shade = sqrt(surface * (ambient + direct) + direct * sheen);\n"
-    "  float far = dot(to_eye, to_eye) * haze * haze;\n"
-    "  result = vec4(mix(shade, sky, far / (1 + far)), color.a);\n"
+    "  vec3 shade = mix(shaded, sunlit, sunlight(shadow_place));\n"
+    "#if !defined(CAPSULE)\n"
+    "  shade *= 1 - level * (0.1 * grid(ground) + FINE * 0.07 * grid(ground / 10));\n"
+    "#endif\n"
+    "  float near = gl_FragCoord.w * gl_FragCoord.w;\n"
+    "  result = vec4(mix(sky, shade, near / (near + haze * haze)), alpha);\n"
     "}\n";
 
 // Drawings often lie on a surface, so they are pulled a little towards the eye.
@@ -110,19 +142,22 @@ static const char overlay_fragment[] =
     "  result = vec4(color.rgb, color.a * texelFetch(glyphs, ivec2(texel), 0).r);\n"
     "}\n";
 
-static GLuint make_lit(const gl_api *gl, bool fine, bool faceted) {
-  char defines[64];
-  snprintf(defines, sizeof defines, "#define FINE %d\n#define FACETED %d\n", fine, faceted);
-  return gl_make_program(gl, defines, instance_vertex, lit_fragment);
+static GLuint make_solid(const gl_api *gl, bool fine, const char *surface, const char *fragment) {
+  char head[sizeof lighting + 64];
+  snprintf(head, sizeof head, "#define FINE %d\n#define %s\n%s", fine, surface, lighting);
+  return gl_make_program(gl, head, solid_vertex, fragment);
 }
 
 bool programs_make(programs *self, const gl_api *gl, bool fine) {
+  GLuint depth = make_solid(gl, false, "DEPTH", depth_fragment);
   *self = (programs){
-      .depth = gl_make_program(gl, "", instance_vertex, depth_fragment),
-      .rounded = make_lit(gl, fine, false),
-      .faceted = make_lit(gl, fine, true),
+      .depth = {depth, depth, depth},
+      .lit = {make_solid(gl, fine, "CAPSULE", solid_fragment),
+              make_solid(gl, fine, "BOX", solid_fragment),
+              make_solid(gl, fine, "MESH", solid_fragment)},
       .flat = gl_make_program(gl, "", flat_vertex, flat_fragment),
       .overlay = gl_make_program(gl, "", overlay_vertex, overlay_fragment),
   };
-  return self->depth && self->rounded && self->faceted && self->flat && self->overlay;
+  return depth && self->lit.capsule && self->lit.box && self->lit.mesh && self->flat &&
+         self->overlay;
 }

@@ -4,11 +4,13 @@
 
 #include "render/gl.h"
 
+typedef struct solid_programs {
+  GLuint capsule, box, mesh;
+} solid_programs;
+
 typedef struct programs {
-  GLuint depth;   // Instances, into the shadow map.
-  GLuint rounded; // Capsules.
-  GLuint faceted; // Boxes and meshes, with the floor grid.
-  GLuint flat;    // Unlit lines and triangles.
+  solid_programs depth, lit;
+  GLuint flat; // Unlit lines and triangles.
   GLuint overlay;
 } programs;
 
