@@ -40,7 +40,7 @@
 
 ---Where a picture is taken from. What is left out is chosen so that the action fills the picture.
 ---@class kipup.CameraOptions
----@field target? any What to look at. A contact sheet follows it.
+---@field target? kipup.Vector|kipup.Actor|kipup.Character|kipup.Body What to look at. A contact sheet follows it.
 ---@field eye? kipup.Vector Where to stand, in place of the next three.
 ---@field yaw? number 0 looks along -Z, and positive turns left; 30 degrees by default.
 ---@field pitch? number How far it looks down, up to pi / 2 for a map; 30 degrees by default.
@@ -208,7 +208,7 @@ function core.lend_frame(world) end
 ---@return kipup.DrawItem
 function core.frame_item(world, place) end
 
----@param character any
+---@param character kipup.Character
 ---@param color string
 function core.set_character_color(character, color) end
 

@@ -10,6 +10,8 @@ void kp_world_open_frame(kp_world *world) {
     kp_draw_bodies(world);
     kp_draw_characters(world);
   }
+  if (kp_is_drawing(world, KP_DRAW_JOINTS)) kp_draw_joints(world);
+  if (kp_is_drawing(world, KP_DRAW_CONTACTS)) kp_draw_contacts(world);
 }
 
 void kp_world_close_frame(kp_world *world) {

@@ -17,3 +17,9 @@ target_link_libraries(kipup_viewer PRIVATE PkgConfig::SDL2 m)
 # Graphics drivers leave threads and exit handlers behind, so closing Lua must not unload them.
 target_link_options(kipup_viewer PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>")
 kipup_embed_lua(kipup_viewer viewer_sources "${CMAKE_CURRENT_SOURCE_DIR}/scripts" kipup.viewer)
+
+if(KIPUP_TESTS)
+  kipup_lua_module(virtual_pad virtual_pad "${PROJECT_SOURCE_DIR}/spec/viewer/virtual_pad.c")
+  target_include_directories(virtual_pad PRIVATE "${PROJECT_SOURCE_DIR}/runtime/include")
+  target_link_libraries(virtual_pad PRIVATE PkgConfig::SDL2)
+endif()

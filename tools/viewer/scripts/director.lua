@@ -11,7 +11,7 @@ local PICK_PIXELS, PICK_METRES = 16, 0.5
 
 ---@class kipup.viewer.Director
 ---@field camera kipup.viewer.Camera
----@field followed? kipup.Actor|kipup.Character Nil while the camera is free.
+---@field followed? kipup.Actor|kipup.Character|kipup.Body Nil while the camera is free.
 ---@field wants_player boolean Whether to follow the player as soon as there is one.
 ---@field private earlier? kipup.vec3 Where the followed one was a tick ago.
 ---@field private latest? kipup.vec3
@@ -24,7 +24,7 @@ function Director.new()
   return setmetatable({ camera = camera, wants_player = true }, Director)
 end
 
----@param subject? kipup.Actor|kipup.Character Nil frees the camera.
+---@param subject? kipup.Actor|kipup.Character|kipup.Body Nil frees the camera.
 function Director:follow(subject)
   self.followed, self.wants_player, self.earlier, self.latest = subject, false, nil, nil
 end
