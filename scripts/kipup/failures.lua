@@ -116,6 +116,15 @@ function failures.report(game, failure)
   end
 end
 
+---Calls one of a game file's hooks, and reports its failure.
+---@param game kipup.Game
+---@param hook function
+---@param ... any
+function failures.run_reporting(game, hook, ...)
+  local kind, thrown, traceback = core.call_patiently(hook, ...)
+  if kind then failures.report(game, failures.describe(game, kind, thrown, traceback)) end
+end
+
 ---Raises a reported failure. That waits for the end of the tick, so the world stays usable.
 ---@param game kipup.Game
 function failures.raise_pending(game)

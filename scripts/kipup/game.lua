@@ -36,6 +36,7 @@ local GAME = {} -- A key among the world's fields that no script can name.
 ---@field environment? table The globals of the loaded files.
 ---@field on_error "raise"|"print"|fun(failure: kipup.Failure)
 ---@field unraised? kipup.Failure
+---@field console? table The globals of `world:evaluate`.
 ---@field batch? kipup.Batch The files that are being loaded.
 ---@field sources? table<string, string> Script texts by path, which stand in for the disk.
 

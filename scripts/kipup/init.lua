@@ -7,7 +7,7 @@ local kipup = core.api
 kipup.behaviour = require("kipup.behaviour").new
 kipup.signal = require("kipup.tasks.signal").new
 kipup.world = require("kipup.world").new
-kipup.set_limits = require "kipup.limits"
+kipup.set_limits = require("kipup.limits").set
 require "kipup.actor"
 
 for _, name in ipairs(core.modules) do

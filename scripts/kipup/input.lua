@@ -80,6 +80,22 @@ function Input:vector(action)
   return type(value) == "userdata" and value or ZERO
 end
 
+---A new table of every action that has a value, with the changes that the next tick will bring.
+---@return table<string, kipup.ActionValue>
+function Input:get_all() return values.copy(self.latest) end
+
+---Sets the actions in the table, and clears all others.
+---@param actions table<string, boolean|number|kipup.Vector>
+function Input:set_all(actions)
+  check.table("Input:set_all", "actions", actions)
+  for _, action in ipairs(values.sorted_keys(self.latest)) do
+    if actions[action] == nil then self:set(action, false) end
+  end
+  for _, action in ipairs(values.sorted_keys(values.contents(actions))) do
+    self:set(action, actions[action])
+  end
+end
+
 ---Starts a tick, and returns the changes that it brings.
 ---@param input kipup.Input
 ---@return table[]

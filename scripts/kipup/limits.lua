@@ -8,10 +8,20 @@ local core = require "kipup.core"
 
 local OPTIONS = { time = check.between(0.001, 3600), memory = check.between(1, 1 << 30) }
 
+local limits = {}
+
+---@type kipup.Limits
+limits.current = {}
+
 ---Sets the limits for every world of this Lua state. One that is left out is lifted.
----@param limits? kipup.Limits
+---@param wanted? kipup.Limits
 ---@return true? ok, "unsupported"? code, string? detail
-return function(limits)
-  limits = check.options("kipup.set_limits", limits, OPTIONS)
-  return core.set_limits(limits.time or 0, math.floor((limits.memory or 0) * (1 << 20)))
+function limits.set(wanted)
+  wanted = check.options("kipup.set_limits", wanted, OPTIONS)
+  local ok, code, detail = core.set_limits(wanted.time or 0, math.floor((wanted.memory or 0) * (1 << 20)))
+  if not ok then return nil, code, detail end
+  limits.current = { time = wanted.time, memory = wanted.memory }
+  return true
 end
+
+return limits

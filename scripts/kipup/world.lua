@@ -1,6 +1,7 @@
 -- A world's scripting methods, added to the native ones.
 local check = require "kipup.check"
 local core = require "kipup.core"
+local digests = require "kipup.digests"
 local events = require "kipup.actors.events"
 local failures = require "kipup.failures"
 local games = require "kipup.game"
@@ -20,9 +21,7 @@ local worlds = {}
 ---@field space any Where actors find paths, unless they have a space of their own.
 local World = core.World
 
-local new_native_world, close_native, native_hash = core.api.world, World.close, World.hash
-
-worlds.native_hash = native_hash
+local new_native_world, close_native = core.api.world, World.close
 
 ---@class kipup.WorldOptions
 ---@field on_error? "print"|"raise"|fun(failure: kipup.Failure) By default "raise" under busted, else "print".
@@ -134,11 +133,12 @@ end
 ---| "load" (path, text)
 ---| "reload" (report)
 ---| "input" (changes)
+---| "console" (text)
 ---| "before_tick"
 ---| "after_tick"
 
 local check_topic = check.choice(
-  "spawn", "despawn", "transition", "log", "error", "load", "reload", "input", "before_tick", "after_tick"
+  "spawn", "despawn", "transition", "log", "error", "load", "reload", "input", "console", "before_tick", "after_tick"
 )
 
 ---Lets a tool hear at once of what the library does. An observer must not change the game.
@@ -151,28 +151,11 @@ function World:observe(topic, observer)
   return games.connect(games.open(self, "World:observe").observers, topic, observer)
 end
 
----A digest of one actor: its state, memory and place.
----@param actor kipup.Actor
----@return integer
-function worlds.digest_of(actor)
-  local record, character = actor[records.KEY], actor.character
-  local stands = character and character.alive
-  return core.digest(
-    actor.id, record.state.name, record.entered, record.halted, record.immune_until,
-    stands and character.position or record.position, stands and character.forward,
-    actor.memory, record.arguments.n > 0 and record.arguments
-  )
-end
-
 ---A digest of the whole game: bodies, characters, the random stream, actors and memory. Equal
 ---inputs give equal hashes on every platform.
 ---@return integer
 function World:hash() ---@diagnostic disable-line: duplicate-set-field
-  local hash = native_hash(self)
-  for _, actor in ipairs(games.of(self).actors) do
-    hash = hash + worlds.digest_of(actor)
-  end
-  return next(self.memory) and hash + core.digest(self.memory) or hash
+  return digests.of_game(games.open(self, "World:hash"))
 end
 
 ---Ends every task, which runs their <close> variables, and frees the world. Later calls on it fail.

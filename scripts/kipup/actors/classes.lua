@@ -49,6 +49,11 @@ local function new_class(behaviour, parent)
   }
 end
 
+---A class for a despawned actor in a save, whose behaviour the scripts no longer have.
+---@param name string
+---@return kipup.Class
+function classes.stand_in(name) return new_class(behaviours.new(name)) end
+
 ---The classes that `declared` gives, by name. Those that it leaves as they are come from `old`.
 ---@param declared table<string, kipup.Behaviour>
 ---@param old table<string, kipup.Class>

@@ -53,6 +53,7 @@ local OF_THE_STATE = { run = true, state = true }
 ---@field origin string
 ---@field position? kipup.vec3 Of an actor with no character.
 ---@field space? any
+---@field restored? table Its data in a save, until it has joined the world.
 
 ---Runs `action(record, ...)` now, or when the actor's own running task gives way.
 ---@param record kipup.Record
@@ -145,9 +146,14 @@ function machine.leave(record)
   machine.run_hook(record, "actor", record.state.exit)
 end
 
-local function remember(record, cause)
+---Adds to the history.
+---@param record kipup.Record
+---@param name string
+---@param tick integer
+---@param cause string
+function machine.remember(record, name, tick, cause)
   local history, at = record.history, record.transitions % machine.HISTORY_LENGTH * 3
-  history[at + 1], history[at + 2], history[at + 3] = record.state.name, record.entered, cause
+  history[at + 1], history[at + 2], history[at + 3] = name, tick, cause
   record.transitions = record.transitions + 1
 end
 
@@ -159,7 +165,7 @@ function machine.enter(record, state, arguments, cause)
   local former = record.transitions > 0 and record.state.name or nil
   record.state, record.arguments, record.entered = state, arguments, record.game.tick
   record.inside, record.begun = true, false
-  remember(record, cause)
+  machine.remember(record, state.name, record.entered, cause)
   games.notify(record.game, "transition", record.actor, former, state.name, cause)
   machine.run_hook(record, "state", state.enter, unpack(arguments, 1, arguments.n))
   if scheduler.current() ~= record.main then machine.start_coroutine(record) end

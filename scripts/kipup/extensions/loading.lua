@@ -12,6 +12,8 @@ local reload = require "kipup.loading.reload"
 ---@field last_reload? kipup.ReloadReport
 local World = core.World
 
+local function nothing() end
+
 ---Runs a script file, once for each world, and returns what it returns.
 ---@param path string
 ---@return any
@@ -21,7 +23,8 @@ function World:load(path)
   return loader.load(game, path, files.folder_of(path)).value
 end
 
----Loads a game file, calls its `start(world, args)`, and returns what the file returns.
+---Loads a game file, calls its `level(world, args)`, if it has one, and its `start(world, args)`.
+---Returns what the file returns.
 ---@param path string
 ---@param args? any[]
 ---@return table
@@ -30,8 +33,11 @@ function World:start(path, args)
   if type(module) ~= "table" or type(module.start) ~= "function" then
     check.fail("World:start", "%s must return a table with a function `start(world, args)`", path)
   end
-  local kind, thrown, traceback = core.call_patiently(module.start, self, args or {})
-  if kind then error(tostring(failures.describe(game, kind, thrown, traceback)), 0) end
+  args = args or {}
+  for _, name in ipairs { "level", "start" } do
+    local kind, thrown, traceback = core.call_patiently(module[name] or nothing, self, args)
+    if kind then error(tostring(failures.describe(game, kind, thrown, traceback)), 0) end
+  end
   return module
 end
 

@@ -151,6 +151,13 @@ local function require_file(game, name)
   return file.value
 end
 
+---@param game kipup.Game
+---@return table
+function loader.globals(game)
+  game.environment = game.environment or environment.new(game.world, function(name) return require_file(game, name) end)
+  return game.environment
+end
+
 ---Runs `work`, which loads files, and returns the batch with the failure that ended it, if any.
 ---@param game kipup.Game
 ---@param without table<string, any> The keys of the files that are to run again.
@@ -159,8 +166,7 @@ end
 ---@return kipup.Batch, kipup.Failure?
 function loader.stage(game, without, texts, work)
   local world = game.world
-  game.environment = game.environment or environment.new(world, function(name) return require_file(game, name) end)
-  local restore_globals, tick, random_state = environment.checkpoint(game.environment), core.get_progress(world)
+  local restore_globals, tick, random_state = environment.checkpoint(loader.globals(game)), core.get_progress(world)
   local batch = { files = {}, ran = {}, texts = texts, tried = {} }
   for key, file in pairs(game.files) do
     if not without[key] then batch.files[key] = file end

@@ -1,5 +1,4 @@
 -- Replaces files, together with the files that require them, and moves the actors to the new code.
-local core = require "kipup.core"
 local failures = require "kipup.failures"
 local find_lack = require "kipup.loading.completeness"
 local games = require "kipup.game"
@@ -103,10 +102,7 @@ end
 local function run_game_hooks(game, batch)
   for _, file in ipairs(batch.ran) do
     local hook = file.pinned and type(file.value) == "table" and rawget(file.value, "on_reload")
-    if hook then
-      local kind, thrown, traceback = core.call_patiently(hook, game.world)
-      if kind then failures.report(game, failures.describe(game, kind, thrown, traceback)) end
-    end
+    if hook then failures.run_reporting(game, hook, game.world) end
   end
 end
 

@@ -142,6 +142,10 @@ function tasks.start(game, record, body, ...)
   return task
 end
 
+---What a task becomes in a save, since its coroutine cannot be kept.
+---@return kipup.Task
+function tasks.cancelled() return setmetatable({ status = "cancelled", origin = "a save" }, Task) end
+
 ---Cancels the tasks of a set, the youngest first.
 ---@param set table<kipup.Task, true>
 ---@param scopes? table<string, true> Only those with one of these scopes.

@@ -1,0 +1,63 @@
+-- Lua typed at a running game.
+local check = require "kipup.check"
+local core = require "kipup.core"
+local failures = require "kipup.failures"
+local games = require "kipup.game"
+local loader = require "kipup.loading.loader"
+local values = require "kipup.values"
+
+---@class kipup.World
+local World = core.World
+
+local MOST_ENTRIES, DEEPEST = 40, 3
+
+local function show(value, depth)
+  if type(value) == "string" then return (("%q"):format(value):gsub("\\\n", "\\n")) end
+  if not values.is_data(value) then return tostring(value) end
+  if depth == DEEPEST then return "{...}" end
+  local parts, keys = {}, values.sorted_keys(values.contents(value))
+  for place = 1, math.min(#keys, MOST_ENTRIES) do
+    local key = keys[place]
+    local name = key == place and "" or values.path_step(key):gsub("^%.", "") .. " = "
+    parts[place] = name .. show(value[key], depth + 1)
+  end
+  if #keys > MOST_ENTRIES then parts[#parts + 1] = ("and %d more"):format(#keys - MOST_ENTRIES) end
+  return parts[1] and "{ " .. table.concat(parts, ", ") .. " }" or "{}"
+end
+
+local function show_all(...)
+  local shown = {}
+  for index = 1, select("#", ...) do
+    shown[index] = show(select(index, ...), 0)
+  end
+  return table.concat(shown, ", ")
+end
+
+local function console_globals(game)
+  if game.console then return game.console end
+  local function actor(id)
+    for _, candidate in ipairs(game.actors) do
+      if candidate.id == id then return candidate end
+    end
+  end
+  local own = { world = game.world, kipup = core.api, actor = actor }
+  game.console = setmetatable(own, { __index = loader.globals(game) })
+  return game.console
+end
+
+---Runs an expression or statements between ticks, and returns the results as text. The code sees
+---`world`, `kipup`, `actor(id)`, the scripts' globals, and its own from earlier calls.
+---@param text string
+---@return string? results, "incomplete"|"syntax"|"error"? code, string? detail
+function World:evaluate(text)
+  local game = games.between_ticks(self, "World:evaluate")
+  local globals = console_globals(game)
+  local chunk = load("return " .. check.string("World:evaluate", "text", text), "=console", "t", globals)
+  local problem
+  if not chunk then chunk, problem = load(text, "=console", "t", globals) end
+  if not chunk then return nil, tostring(problem):find "<eof>$" and "incomplete" or "syntax", problem end
+  games.notify(game, "console", text)
+  local kind, result, traceback = core.call_patiently(function() return show_all(chunk()) end)
+  if kind then return nil, "error", failures.describe(game, kind, result, traceback).message end
+  return result
+end
