@@ -65,3 +65,6 @@ function core.current_folder() end
 ---Seconds from an arbitrary start. Never for the simulation.
 ---@return number
 function core.wall_clock() end
+
+---@class kipup.Character
+---@field [string] any

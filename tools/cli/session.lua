@@ -1,0 +1,203 @@
+-- A game that a command has opened: its world, limits, watcher and report. Each file in options/
+-- is a kipup.cli.Option, which adds to every session.
+local container = require "kipup.storage.container"
+local convert = require "kipup.cli.convert"
+local core = require "kipup.core"
+local files = require "kipup.files"
+local host = require "kipup.cli.host"
+local kipup = require "kipup"
+local plugins = require "kipup.cli.plugins"
+local report = require "kipup.cli.report"
+
+local sessions = {}
+
+---@class kipup.cli.Option
+---@field define? fun(parser: table, command: string) Adds arguments to the command of that name.
+---@field prepare? fun(session: kipup.cli.Session) For each new world, while it is empty.
+---@field open? fun(session: kipup.cli.Session) Once the game has started.
+---@field update? fun(session: kipup.cli.Session) Before each tick, and while the game is paused.
+---@field finish? fun(session: kipup.cli.Session): any, any?, string? Fails with `nil, code, detail`.
+
+---@class kipup.cli.Session
+---@field world kipup.World A replay may replace it.
+---@field path? string The game file.
+---@field arguments table From argparse.
+---@field replay? kipup.Replay
+---@field watcher? kipup.Watcher
+---@field save? string The bytes of the save that it began from.
+---@field failures integer
+---@field over boolean Whether the game has sent "quit", or the replay has ended.
+---@field muted? boolean
+---@field advance fun(session: kipup.cli.Session) Runs one tick. A command may replace it.
+local Session = {}
+Session.__index = Session
+
+local loaded_options
+
+---@param hook string
+---@param ... any
+local function tell_options(hook, ...)
+  loaded_options = loaded_options or plugins "options" -- Not sooner, since an option may require this file.
+  for _, entry in ipairs(loaded_options) do
+    if entry.module[hook] then entry.module[hook](...) end
+  end
+end
+
+---Adds the arguments that have no bearing on a game's result, and those of the options.
+---@param parser table
+---@param command string
+function sessions.define_common(parser, command)
+  parser:flag("-q --quiet", "Print logs and errors, but not each change of state.")
+  parser:option("--threads", "Threads for physics."):argname "N":convert(convert.integer(1, 64))
+  parser:option("--lanes", "The vector width."):argname "4|8":convert { ["4"] = 4, ["8"] = 8 }
+  parser:option("--time-limit", "Stop a script that runs this long without waiting; 0 for never.", "1")
+    :argname "SECONDS":convert(convert.number(0, 3600))
+  parser:option("--memory-limit", "Stop a script that takes Lua past this size; 0 for never.", "1024")
+    :argname "MB":convert(convert.integer(0, 1 << 30))
+  tell_options("define", parser, command)
+end
+
+---Adds the game file, its arguments and the options of a session.
+---@param parser table
+---@param command string
+function sessions.define(parser, command)
+  parser:argument("game", "The game's script, which returns a table with start(world, args)."):argname "GAME.lua"
+  parser:argument("args", "For the game, after --."):argname "ARGS":args "*"
+  parser:option("--seed", "The seed of the world's random numbers.")
+    :argname "N":convert(convert.integer(math.mininteger, math.maxinteger))
+  parser:option("--hz", "Ticks a second."):argname "N":convert(convert.integer(1, 1000))
+  parser:option("--load", "Begin from a save, in place of the game's start."):argname "FILE"
+  sessions.define_common(parser, command)
+end
+
+---Gives `value`, or ends the command with `detail` as its message.
+---@generic T
+---@param value T?
+---@param _? string
+---@param detail? string
+---@return T
+function sessions.expect(value, _, detail) return value or error(detail, 0) end
+
+local function set_limits(arguments)
+  local time, memory = arguments.time_limit, arguments.memory_limit
+  local limits = { time = time > 0 and math.max(time, 0.001) or nil, memory = memory > 0 and memory or nil }
+  local ok, _, detail = kipup.set_limits(limits)
+  if ok then return end
+  io.stderr:write("kipup: scripts run with no time limit: ", detail, "\n")
+  kipup.set_limits { memory = limits.memory }
+end
+
+local function step_world(session) session.world:step() end
+
+-- Gives the session, and the options that every way of making its world takes.
+local function new_session(arguments)
+  set_limits(arguments)
+  local session = setmetatable({ arguments = arguments, failures = 0, over = false, advance = step_world }, Session)
+  local options = { threads = arguments.threads, lanes = arguments.lanes }
+  function options.on_error() session.failures = session.failures + 1 end
+  function options.prepare(world)
+    session.world = world
+    report.follow(world, arguments.quiet, function() return session.muted end)
+    world:on("quit", function() session.over = true end)
+    tell_options("prepare", session)
+  end
+  return session, options
+end
+
+---Makes the world and starts the game, or raises an error for the user.
+---@param arguments table With `watch`, saved scripts are reloaded.
+---@param start? fun(session: kipup.cli.Session) In place of calling the game's `level` and `start`.
+---@return kipup.cli.Session
+function sessions.open(arguments, start)
+  local session, options = new_session(arguments)
+  session.path = arguments.game
+  if arguments.load then
+    if arguments.seed or arguments.hz then error("a save has its own seed and rate, so --load takes neither", 0) end
+    session.save, options.scripts = sessions.expect(files.read(arguments.load, container.MOST_BYTES)), { session.path }
+    sessions.expect(kipup.restore(arguments.load, options))
+  else
+    local prepare = options.prepare
+    options.prepare, options.seed, options.hz = nil, arguments.seed, arguments.hz
+    prepare(kipup.world(options))
+    if start then start(session) else session.world:start(arguments.game, arguments.args) end
+  end
+  session.watcher = arguments.watch and session.world:watch() or nil
+  tell_options("open", session)
+  return session
+end
+
+local function step_replay(session)
+  local played, code, detail = session.replay:step()
+  if code then error(detail, 0) end
+  session.over = not played or session.world.tick >= session.replay.last_tick
+end
+
+---Opens `arguments.recording`, with `game`, `trust_scripts` and `partial`.
+---@param arguments table
+---@return kipup.cli.Session
+function sessions.open_replay(arguments)
+  local session, options = new_session(arguments)
+  if arguments.game and arguments.trust_scripts then error("give a game file or --trust-scripts, but not both", 0) end
+  options.game, options.trust_scripts, options.partial = arguments.game, arguments.trust_scripts, arguments.partial
+  session.replay = sessions.expect(kipup.replay(arguments.recording, options))
+  session.path, session.advance = session.replay.game, step_replay
+  tell_options("open", session)
+  return session
+end
+
+---What the game file returns now, after any reloads.
+---@return table
+function Session:game() return self.path and self.world:load(self.path) or {} end
+
+---Does what goes on between ticks. Call it while the game is paused, too.
+function Session:update()
+  if self.watcher then self.watcher:update() end
+  tell_options("update", self)
+end
+
+---Runs one tick.
+function Session:step()
+  self:update()
+  if not self.world.closed then self:advance() end
+end
+
+---Moves a replay to a tick, without printing what happens on the way.
+---@param tick number
+function Session:seek(tick)
+  self.muted = true
+  sessions.expect(self.replay:seek(tick))
+  self.muted, self.over = false, self.world.tick >= self.replay.last_tick
+end
+
+---Runs until the game is over, Ctrl-C is pressed or `ticks` have passed.
+---@param ticks? integer
+---@param in_real_time? boolean
+function Session:loop(ticks, in_real_time)
+  host.catch_interrupts()
+  local left, due = ticks or math.maxinteger, core.wall_clock()
+  while left > 0 and not (self.over or self.world.closed or host.is_interrupted()) do
+    self:step()
+    left = left - 1
+    if in_real_time then
+      local now = core.wall_clock()
+      due = math.max(due + self.world.tick_seconds, now - 0.25) -- After a stall, catch up only a little.
+      host.sleep(due - now)
+    end
+  end
+end
+
+---Lets every option finish, and gives the exit status.
+---@return integer
+function Session:finish()
+  local status = self.failures > 0 and 1 or 0
+  for _, entry in ipairs(loaded_options) do
+    local ran, result, _, detail = pcall(entry.module.finish or tostring, self)
+    if not ran or detail then
+      io.stderr:write("kipup: ", ran and detail or tostring(result), "\n")
+      status = 1
+    end
+  end
+  return status
+end
+
+return sessions
