@@ -21,6 +21,8 @@ static kp_vec3 meeting_point(const kp_world *world, const kp_cluster *cluster,
 // One event for the contacts of a pair, at their centre of pressure.
 static void report_pair(kp_world *world, const kp_cluster *cluster, int first, int end) {
   const kp_contact *contacts = cluster->contacts;
+  int others = kp_member_at(world, contacts[first].other)->cluster;
+  if (others == kp_member_at(world, contacts[first].body)->cluster) return;
   kp_contact_event event = {.bodies = {kp_body_handle(world, contacts[first].body),
                                        kp_body_handle(world, contacts[first].other)}};
   bool is_new = false;

@@ -7,7 +7,8 @@
 #include "kipup/base/math.h"
 #include "kipup/base/status.h"
 
-// Two bodies began to press on each other. The first is always dynamic.
+// Two bodies began to press on each other. The first is always dynamic. The parts of one ragdoll
+// give no events among themselves.
 typedef struct kp_contact_event {
   kp_body bodies[2];
   kp_vec3 point;

@@ -1,0 +1,22 @@
+// What the files of this folder share.
+#ifndef KP_BINDINGS_DYNAMICS_OPEN_H
+#define KP_BINDINGS_DYNAMICS_OPEN_H
+
+#include "dynamics/joint.h"
+
+extern const char *const kp_lua_joint_kinds[];
+
+// Each reads the value at `index` into a definition that has its kind and its frames.
+void kp_lua_read_joint_limits(lua_State *L, int index, kp_joint_definition *definition);
+void kp_lua_read_joint_motor(lua_State *L, int index, kp_joint_definition *definition);
+int kp_lua_push_joint_motor(lua_State *L, const kp_joint_definition *definition);
+
+// Raises unless `allowed`.
+void kp_lua_check_joint_has(lua_State *L, kp_joint_kind kind, bool allowed, const char *name);
+
+void kp_lua_open_joints(lua_State *L);
+void kp_lua_open_joint_making(lua_State *L);
+void kp_lua_open_forces(lua_State *L);
+void kp_lua_open_physics_events(lua_State *L);
+
+#endif
