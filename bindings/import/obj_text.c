@@ -2,12 +2,13 @@
 
 #include <errno.h>
 #include <lauxlib.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define BLANKS " \t\f\v\x1A"
-#define DIGITS "0123456789"
 
 static void push_file(lua_State *L, const char *path) {
   FILE *file = fopen(path, "rb");
@@ -61,8 +62,8 @@ static const char *after_line_end(const char *end) {
 
 static bool is_blank(char letter) { return letter && strchr(BLANKS, letter); }
 
-// Appends one statement, joining lines that end in a backslash. Returns what follows it.
-static const char *add_statement(luaL_Buffer *buffer, const char *text, int *line) {
+// Copies one statement, joining lines that end in a backslash. Returns what follows it.
+static const char *take_statement(char *statement, const char *text, int *line) {
   while (strncmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
   text += strspn(text, BLANKS);
   bool is_comment = *text == '#';
@@ -71,66 +72,106 @@ static const char *add_statement(luaL_Buffer *buffer, const char *text, int *lin
     const char *next = after_line_end(text + length);
     while (length && is_blank(text[length - 1])) length--;
     goes_on = !is_comment && length && text[length - 1] == '\\';
-    luaL_addlstring(buffer, text, length - goes_on);
-    if (goes_on) luaL_addchar(buffer, ' ');
+    statement = (char *)memcpy(statement, text, length) + length;
+    if (goes_on) statement[-1] = ' ';
+    *statement = '\0';
     text = next;
   }
   return text;
 }
 
+static bool ends_word(char letter) { return !letter || letter == '#' || is_blank(letter); }
+
 static bool has_keyword(const char *statement, const char *keyword) {
   size_t length = strlen(keyword);
-  return strncmp(statement, keyword, length) == 0 && is_blank(statement[length]);
+  return strncmp(statement, keyword, length) == 0 && ends_word(statement[length]);
 }
 
-// Moves the words after a one-letter keyword to the front, leaving out comments and whatever
-// follows a slash. Returns how many there are, or -1 if one holds a letter outside `alphabet`.
-static int keep_words(char *statement, const char *alphabet, int most) {
-  char *written = statement + 1;
-  const char *word = written + strspn(written, BLANKS);
-  int count = 0;
-  for (; *word && *word != '#' && count < most; count++) {
-    size_t length = strcspn(word, BLANKS "/#");
-    if (strspn(word, alphabet) < length || strcspn(word, DIGITS) >= length) return -1;
-    const char *end = word + strcspn(word, BLANKS "#");
-    *written++ = ' ';
-    written = (char *)memmove(written, word, length) + length;
-    word = end + strspn(end, BLANKS);
+typedef struct rewriting {
+  lua_State *L;
+  luaL_Buffer output;
+  int line;
+  long vertex_count;
+  long highest_vertex; // That any face names, perhaps before the file gives it.
+  int highest_line;
+} rewriting;
+
+static void add_vertex(rewriting *file, const char *text) {
+  luaL_addchar(&file->output, 'v');
+  for (int axis = 0; axis < 3; axis++) {
+    char *end = NULL;
+    float value = strtof(text, &end);
+    if (end == text || !ends_word(*end) || !isfinite(value)) {
+      luaL_error(file->L, "line %d: a vertex needs three finite numbers", file->line);
+    }
+    char number[32];
+    (void)snprintf(number, sizeof number, " %.9g", value);
+    luaL_addstring(&file->output, number);
+    text = end;
   }
-  *written = '\0';
-  return count;
+  luaL_addchar(&file->output, '\n');
+  file->vertex_count++;
 }
 
-// Leaves in the statement only what bears on geometry and names, which may be nothing.
-static void tidy(lua_State *L, char *statement, int line) {
-  if (has_keyword(statement, "v") || strcmp(statement, "v") == 0) {
-    if (keep_words(statement, DIGITS "+-.eE", 3) == 3) return;
-    luaL_error(L, "line %d: a vertex needs three finite numbers", line);
-  } else if (has_keyword(statement, "f") || strcmp(statement, "f") == 0) {
-    if (keep_words(statement, DIGITS "-", INT_MAX) >= 3) return;
-    luaL_error(L, "line %d: a face needs three or more vertex numbers", line);
-  } else if (!has_keyword(statement, "o") && !has_keyword(statement, "g") &&
-             !has_keyword(statement, "usemtl")) {
-    *statement = '\0';
+static void add_corner(rewriting *file, long given) {
+  long vertex = given < 0 ? file->vertex_count + 1 + given : given;
+  if (vertex < 1) {
+    luaL_error(file->L, "line %d: there is no vertex %I", file->line, (lua_Integer)given);
+  }
+  if (vertex > file->highest_vertex) {
+    file->highest_vertex = vertex;
+    file->highest_line = file->line;
+  }
+  char number[32];
+  (void)snprintf(number, sizeof number, " %ld", vertex);
+  luaL_addstring(&file->output, number);
+}
+
+// What follows a slash names a normal or a texture coordinate, and is left out.
+static void add_face(rewriting *file, const char *text) {
+  luaL_addchar(&file->output, 'f');
+  int count = 0;
+  for (text += strspn(text, BLANKS); !ends_word(*text); text += strspn(text, BLANKS)) {
+    char *end = NULL;
+    long given = strtol(text, &end, 10);
+    if (end == text || (*end != '/' && !ends_word(*end))) break;
+    add_corner(file, given);
+    count++;
+    text = end + strcspn(end, BLANKS "#");
+  }
+  if (count < 3 || !ends_word(*text)) {
+    luaL_error(file->L, "line %d: a face needs three or more vertex numbers", file->line);
+  }
+  luaL_addchar(&file->output, '\n');
+}
+
+static void add_statement(rewriting *file, const char *statement) {
+  if (has_keyword(statement, "v")) {
+    add_vertex(file, statement + 1);
+  } else if (has_keyword(statement, "f")) {
+    add_face(file, statement + 1);
+  } else if (has_keyword(statement, "o") || has_keyword(statement, "g") ||
+             has_keyword(statement, "usemtl")) {
+    luaL_addstring(&file->output, statement);
+    luaL_addchar(&file->output, '\n');
   }
 }
 
 const char *kp_push_clean_obj(lua_State *L, const char *path, size_t *size) {
   const char *text = push_utf8_text(L, path);
-  luaL_Buffer buffer;
-  luaL_buffinit(L, &buffer);
-  luaL_addstring(&buffer, "# assimp refuses a very short file\n");
-  for (int line = 1; *text;) {
-    int first_line = line;
-    size_t start = luaL_bufflen(&buffer);
-    text = add_statement(&buffer, text, &line);
-    luaL_addchar(&buffer, '\0');
-    char *statement = luaL_buffaddr(&buffer) + start;
-    tidy(L, statement, first_line);
-    size_t kept = strlen(statement);
-    luaL_buffsub(&buffer, luaL_bufflen(&buffer) - start - kept);
-    if (kept) luaL_addchar(&buffer, '\n');
+  char *statement = lua_newuserdatauv(L, strlen(text) + 1, 0);
+  rewriting file = {.L = L};
+  luaL_buffinit(L, &file.output);
+  for (int next_line = 1; *text;) {
+    file.line = next_line;
+    text = take_statement(statement, text, &next_line);
+    add_statement(&file, statement);
   }
-  luaL_pushresult(&buffer);
+  if (file.highest_vertex == 0) luaL_error(L, "it holds no triangles");
+  if (file.highest_vertex > file.vertex_count) {
+    luaL_error(L, "line %d: there is no vertex %I", file.highest_line,
+               (lua_Integer)file.highest_vertex);
+  }
+  luaL_pushresult(&file.output);
   return lua_tolstring(L, -1, size);
 }

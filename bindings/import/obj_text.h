@@ -1,5 +1,5 @@
 // assimp's OBJ reader silently drops a line that starts with a byte order mark or a space, which
-// shifts every later index. So it gets the text in one clean form.
+// shifts every later index, and it misreads numbers such as ".5". So it gets the text in one form.
 #ifndef KP_IMPORT_OBJ_TEXT_H
 #define KP_IMPORT_OBJ_TEXT_H
 

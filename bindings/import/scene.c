@@ -4,6 +4,7 @@
 #include <assimp/postprocess.h>
 #include <errno.h>
 #include <lauxlib.h>
+#include <locale.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "files.h"
 #include "obj_text.h"
 #include "plain.h"
 #include "process.h"
@@ -34,16 +36,28 @@ static bool has_ending(const char *path, const char *ending) {
 
 static const struct aiScene *open_scene(lua_State *L, const request *job) {
   unsigned steps = job->steps | aiProcess_GlobalScale;
-  if (!has_ending(job->path, "obj")) return aiImportFile(job->path, steps);
+  struct aiFileIO *files = lua_newuserdatauv(L, sizeof *files, 0);
+  *files = kp_model_files(job->path);
+  if (!has_ending(job->path, "obj")) return aiImportFileEx(job->path, steps, files);
   size_t size = 0;
   const char *text = kp_push_clean_obj(L, job->path, &size);
   return aiImportFileFromMemory(text, (unsigned)size, steps, "obj");
 }
 
+// assimp quotes what it could not read, which may be anything.
+static int raise_import_error(lua_State *L) {
+  char cause[400];
+  (void)snprintf(cause, sizeof cause, "%s", aiGetErrorString());
+  for (char *letter = cause; *letter; letter++) {
+    if ((unsigned char)*letter < ' ') *letter = ' ';
+  }
+  return luaL_error(L, "%s", *cause ? cause : "it holds no scene");
+}
+
 static int read_scene(lua_State *L) {
   const request *job = lua_touserdata(L, 1);
   const struct aiScene *scene = open_scene(L, job);
-  if (!scene || !scene->mRootNode) return luaL_error(L, "%s", aiGetErrorString());
+  if (!scene || !scene->mRootNode) return raise_import_error(L);
   job->reader(L, scene, job->options);
   return 1;
 }
@@ -63,6 +77,7 @@ static int answer(lua_State *L) {
 static void run_in_child(const void *context, FILE *output) {
   request job = *(const request *)context;
   job.output = output;
+  (void)setlocale(LC_ALL, "C"); // The host may be reading numbers with a decimal comma.
   lua_State *L = luaL_newstate();
   if (!L) return;
   lua_pushcfunction(L, answer);
