@@ -6,7 +6,7 @@
 #include "character/characters.h"
 
 // The record of the living character at `index`. It lasts until the next Lua allocation.
-static inline const kp_character_record *kp_lua_check_record(lua_State *L, int index) {
+static inline kp_character_record *kp_lua_check_record(lua_State *L, int index) {
   kp_world *world = NULL;
   kp_character character = kp_lua_check_character(L, index, &world);
   int slot = 0;

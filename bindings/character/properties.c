@@ -124,6 +124,18 @@ static int set_flying(lua_State *L) {
   return 0;
 }
 
+static int get_walked(lua_State *L) {
+  lua_pushnumber(L, kp_lua_check_record(L, 1)->walked);
+  return 1;
+}
+
+static int set_walked(lua_State *L) {
+  double walked = kp_lua_check_double(L, 3, "walked");
+  if (walked < 0 || walked > 1e12) kp_lua_raise_value(L, 3, "walked", "from 0 to 1e12");
+  kp_lua_check_record(L, 1)->walked = walked;
+  return 0;
+}
+
 void kp_lua_open_character_properties(lua_State *L) {
   static const kp_lua_property properties[] = {
       {"position", get_position, set_position},
@@ -138,6 +150,7 @@ void kp_lua_open_character_properties(lua_State *L) {
       {"radius", get_radius, NULL},
       {"crouching", get_crouching, NULL},
       {"flying", get_flying, set_flying},
+      {"walked", get_walked, set_walked},
       {"mode", get_mode, NULL},
       {"profile", get_profile, NULL},
       {"mass", get_mass, NULL},

@@ -46,6 +46,7 @@ function World:can_move(from, to, options) end
 ---@field radius number The profile's.
 ---@field crouching boolean Whether it is below its full height.
 ---@field flying boolean Whether it moves in three dimensions, with no gravity. Can be written.
+---@field walked number The level metres that it has gone on its own legs, as for footsteps. Can be written.
 ---@field mode "standing"|"ragdoll"|"getting_up" Only a standing character obeys `move` and `jump`.
 ---@field profile kipup.Profile The profile that it was made with.
 ---@field mass number In kilograms.

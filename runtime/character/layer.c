@@ -58,6 +58,7 @@ static void move(kp_world *world, int index) {
   if (record->mode != KP_CHARACTER_STANDING) record->input = (kp_character_input){.jump = 0};
   kp_move_report report;
   kp_move_character(world, index, &record->input, &report);
+  kp_press_on_props(world, record, &report);
   record->walked += report.walked;
   if (!report.landed) return;
   kp_landing landing = {kp_characters_handle(world, index), record->state.ground,

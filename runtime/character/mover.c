@@ -11,11 +11,11 @@
 
 // A convex piece lies behind every plane that has once parted it from the capsule. So the last
 // such plane is kept, and most tests end there: the gap is at least normal . feet - offset.
-typedef struct kp_obstacle {
+typedef struct kp_fence {
   kp_bounds bounds;
   kp_vec3 normal;
   float offset;
-} kp_obstacle;
+} kp_fence;
 
 kp_mover kp_mover_make(kp_world *world, const kp_profile *profile, float height, kp_vec3 origin,
                        int layer, const kp_character *self) {
@@ -47,7 +47,7 @@ kp_mover kp_mover_make(kp_world *world, const kp_profile *profile, float height,
 
 void kp_surroundings_free(kp_surroundings *near) {
   arrfree(near->pieces);
-  arrfree(near->obstacles);
+  arrfree(near->fences);
 }
 
 static kp_bounds swept_bounds(const kp_mover *mover, kp_vec3 motion) {
@@ -59,9 +59,9 @@ static kp_bounds swept_bounds(const kp_mover *mover, kp_vec3 motion) {
 }
 
 // A triangle starts with its own plane, which settles the whole of a flat floor or wall.
-static kp_obstacle make_obstacle(const kp_mover *mover, const kp_convex *convex) {
+static kp_fence make_fence(const kp_mover *mover, const kp_convex *convex) {
   if (convex->core != KP_CORE_TRIANGLE) {
-    return (kp_obstacle){.bounds = kp_convex_bounds(convex), .offset = FLT_MAX};
+    return (kp_fence){.bounds = kp_convex_bounds(convex), .offset = FLT_MAX};
   }
   const kp_vec3 *corners = convex->points;
   kp_bounds bounds = {kp_lowest(corners[0], corners[1]), kp_highest(corners[0], corners[1])};
@@ -74,8 +74,8 @@ static kp_obstacle make_obstacle(const kp_mover *mover, const kp_convex *convex)
   float top = kp_max(kp_dot(normal, corners[0]), kp_dot(normal, corners[1]));
   top = kp_max(top, kp_dot(normal, corners[2]));
   float cap = normal.y > 0 ? mover->low : mover->high;
-  return (kp_obstacle){kp_bounds_with_point(bounds, corners[2]), normal,
-                       top + mover->radius - normal.y * cap};
+  return (kp_fence){kp_bounds_with_point(bounds, corners[2]), normal,
+                    top + mover->radius - normal.y * cap};
 }
 
 static void gather(kp_mover *mover, kp_bounds bounds) {
@@ -86,10 +86,10 @@ static void gather(kp_mover *mover, kp_bounds bounds) {
     kp_pieces_within(mover->world, mover->origin, bounds, &mover->filter, &near->pieces);
   }
   int count = kp_array_count(near->pieces);
-  arrsetlen(near->obstacles, (size_t)count);
+  arrsetlen(near->fences, (size_t)count);
   for (int i = 0; i < count; i++) {
-    near->obstacles[i] = make_obstacle(mover, &near->pieces[i].piece.convex);
-    if (near->pieces[i].slot == mover->unseen) near->obstacles[i].bounds = KP_EMPTY_BOUNDS;
+    near->fences[i] = make_fence(mover, &near->pieces[i].piece.convex);
+    if (near->pieces[i].slot == mover->unseen) near->fences[i].bounds = KP_EMPTY_BOUNDS;
   }
 }
 
@@ -102,7 +102,7 @@ void kp_mover_expect(kp_mover *mover, kp_vec3 motion) {
   gather(mover, bounds);
 }
 
-// Returns the number of obstacles.
+// Returns the number of pieces.
 static int cover(kp_mover *mover, kp_bounds bounds) {
   if (!kp_bounds_contain(mover->gathered, bounds)) {
     kp_bounds body = swept_bounds(mover, (kp_vec3){0, -mover->step, 0});
@@ -124,9 +124,9 @@ static kp_touch measure(const kp_mover *mover, int index, kp_vec3 feet) {
       kp_convex_capsule((kp_vec3){feet.x, feet.y + mover->low, feet.z},
                         (kp_vec3){feet.x, feet.y + mover->high, feet.z}, mover->radius);
   kp_separation apart = kp_convex_separation(&capsule, &piece->piece.convex);
-  kp_obstacle *obstacle = &mover->near->obstacles[index];
-  obstacle->normal = apart.normal;
-  obstacle->offset = kp_dot(apart.normal, feet) - apart.distance;
+  kp_fence *fence = &mover->near->fences[index];
+  fence->normal = apart.normal;
+  fence->offset = kp_dot(apart.normal, feet) - apart.distance;
   return (kp_touch){
       .normal = apart.normal, .point = apart.point, .gap = apart.distance, .slot = piece->slot};
 }
@@ -155,12 +155,12 @@ bool kp_mover_sweep(kp_mover *mover, kp_vec3 motion, kp_touch *touch) {
   int count = cover(mover, bounds);
   float first = 1;
   for (int i = 0; i < count; i++) {
-    const kp_obstacle *obstacle = &mover->near->obstacles[i];
-    float gap = kp_dot(obstacle->normal, mover->feet) - obstacle->offset;
-    float approach = -kp_dot(obstacle->normal, motion);
+    const kp_fence *fence = &mover->near->fences[i];
+    float gap = kp_dot(fence->normal, mover->feet) - fence->offset;
+    float approach = -kp_dot(fence->normal, motion);
     if (kp_min(gap, gap - approach) >= -KP_MOVER_TOLERANCE) continue;
     if (approach > 0 && gap - approach * first >= -CREEP) continue;
-    if (!kp_bounds_overlap(bounds, obstacle->bounds)) continue;
+    if (!kp_bounds_overlap(bounds, fence->bounds)) continue;
     if (meet(mover, i, motion, first, touch)) first = touch->fraction;
   }
   return first < 1;
@@ -185,9 +185,9 @@ bool kp_mover_overlap(kp_mover *mover, float depth, kp_touch *touch) {
   int count = cover(mover, bounds);
   float least = -depth;
   for (int i = 0; i < count; i++) {
-    const kp_obstacle *obstacle = &mover->near->obstacles[i];
-    if (kp_dot(obstacle->normal, mover->feet) - obstacle->offset >= least) continue;
-    if (!kp_bounds_overlap(bounds, obstacle->bounds)) continue;
+    const kp_fence *fence = &mover->near->fences[i];
+    if (kp_dot(fence->normal, mover->feet) - fence->offset >= least) continue;
+    if (!kp_bounds_overlap(bounds, fence->bounds)) continue;
     kp_touch found = measure(mover, i, mover->feet);
     if (found.gap >= least || only_leans(mover, &found)) continue;
     least = found.gap;
@@ -222,7 +222,7 @@ bool kp_mover_probe(kp_mover *mover, kp_vec3 from, kp_vec3 to, kp_touch *touch) 
   float limit = path.length;
   bool found = false;
   for (int i = 0; i < count; i++) {
-    if (!kp_bounds_overlap(bounds, mover->near->obstacles[i].bounds)) continue;
+    if (!kp_bounds_overlap(bounds, mover->near->fences[i].bounds)) continue;
     const kp_body_piece *piece = &mover->near->pieces[i];
     kp_impact impact;
     kp_convex convex = kp_convex_moved(&piece->piece.convex, kp_negate(from));

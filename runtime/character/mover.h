@@ -17,7 +17,7 @@
 // Working memory, kept from move to move.
 typedef struct kp_surroundings {
   kp_body_piece *pieces;
-  struct kp_obstacle *obstacles; // One for each piece.
+  struct kp_fence *fences; // One for each piece.
 } kp_surroundings;
 
 typedef struct kp_touch {

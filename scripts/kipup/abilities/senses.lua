@@ -51,9 +51,9 @@ end
 
 local function draw(world, eyes)
   local reach, half_angle = kipup.vec3(forward_x, 0, forward_z) * range, eyes.half_angle or HALF_ANGLE
-  if not flat then return world:draw_cone(eye, reach, half_angle, { layer = "sight" }) end
+  if not flat then return world:draw_cone(eye, reach, half_angle, { layer = "sight", filled = true }) end
   local spoke = kipup.quat.axis_angle(kipup.up, -half_angle) * reach
-  world:draw_arc(eye, spoke, kipup.up, 2 * half_angle, { layer = "sight" })
+  world:draw_arc(eye, spoke, kipup.up, 2 * half_angle, { layer = "sight", filled = true })
 end
 
 -- Gives the distance, and for a point that is not seen also the code and its figure or its wall.

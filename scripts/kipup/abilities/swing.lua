@@ -111,7 +111,7 @@ local function search(swing, first, last)
 end
 
 local function draw(swing)
-  local world, pen = swing.actor.world, { layer = "swings", seconds = 0.3 }
+  local world, pen = swing.actor.world, { layer = "swings", seconds = 0.3, filled = true, color = "#f0561d28" }
   local parts = math.min(swing.travel // 0.3 + 1, 32)
   for part = 1, parts do
     local fraction = part / parts

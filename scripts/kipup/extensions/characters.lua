@@ -1,0 +1,48 @@
+-- How a character goes into a saved game, and comes back.
+local core = require "kipup.core"
+
+local saver = {}
+core.savers.Character = saver
+
+---@param world kipup.World
+---@return kipup.Character[]
+function saver.list(world) return world:characters() end
+
+---@param character kipup.Character
+---@return table?
+function saver.save(character)
+  if not character.alive then return nil end
+  local state, capsule = character:get_state(), character.body
+  local ground = state.ground
+  -- A reference to another character would have that one restored first, and change their order.
+  local on_character = ground and ground.character
+  if on_character then state.ground = nil end
+  return {
+    options = {
+      position = state.position,
+      facing = state.forward,
+      profile = character.profile,
+      mass = character.mass,
+      strength = character.strength,
+      flying = character.flying,
+    },
+    state = state,
+    input = character:get_input(),
+    walked = character.walked,
+    layer = capsule.layer,
+    name = capsule.name,
+  }
+end
+
+---@param world kipup.World
+---@param data table
+---@return kipup.Character
+function saver.restore(world, data)
+  local character = world:add_character(data.options)
+  character.body.layer, character.walked = data.layer, data.walked
+  if data.name then character.body.name = data.name end
+  character:set_state(data.state)
+  character:move(data.input.velocity)
+  character:jump(data.input.jump)
+  return character
+end
