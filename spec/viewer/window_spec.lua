@@ -150,6 +150,36 @@ describe("the window #slow", function()
     assert.is_nil(world:stats())
   end)
 
+  it("seeks both ways in a recording, to the state that the game had then", function()
+    local recording, hashes = os.tmpname(), {}
+    finally(function() os.remove(recording) end)
+    local original = kipup.world()
+    original:start(path)
+    local recorder = assert(original:record(recording, { game = path }))
+    for tick = 1, 400 do
+      original.input:set("move", { 0, 0, tick % 7 / 100 })
+      original:step()
+      hashes[tick] = original:hash()
+    end
+    recorder:close()
+
+    local replay = assert(kipup.replay(recording, { game = path }))
+    local source = { world = replay.world, pausable = true, first_tick = 0, last_tick = replay.last_tick }
+    function source.advance() return replay:step() end
+    function source.seek(_, tick) source.world = replay:seek(tick) and replay.world end
+    window:close()
+    window = assert(Window.new(source, { width = WIDTH, height = HEIGHT, mask = 1 << 9, paused = true }))
+    for _, move in ipairs { { "right", 300 }, { "b", 299 }, { "right", 400 }, { "left", 100 } } do
+      tap(move[1])
+      window:frame(TICK)
+      assert.same({ move[2], hashes[move[2]] }, { window.world.tick, window.world:hash() })
+    end
+    handle_event(window, "pointer", WIDTH / 2, HEIGHT - 12)
+    tap "mouse left"
+    assert.equal(200, window.world.tick)
+    assert.equal(window.world:actor { tag = "player" }, window.director.followed)
+  end)
+
   it("hears a gamepad from when it is plugged in until it is pulled out", function()
     local pads = require "virtual_pad"
     local pad = pads.plug()

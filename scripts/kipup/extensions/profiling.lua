@@ -2,7 +2,7 @@
 local check = require "kipup.check"
 local core = require "kipup.core"
 local Profiler = require "kipup.debug.profiler"
-local write_file = require "kipup.debug.output"
+local output = require "kipup.debug.output"
 
 local check_world = check.kind("World")
 
@@ -47,6 +47,6 @@ function World:save_trace(path)
   check_world("World:save_trace", "self", self)
   check.string("World:save_trace", "path", path)
   local trace = self.profiler and self.profiler.trace
-  if trace then return write_file(path, trace:json()) end
+  if trace then return output.write(path, trace:json()) end
   return nil, "not_profiling", "there is no trace: call world:start_profiler{ trace = true } first"
 end

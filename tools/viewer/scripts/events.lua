@@ -14,7 +14,8 @@ local function click(window)
   local x, y = window.pointer.x, window.pointer.y
   local share = hud.timeline_share(window, x, y)
   if share then
-    window:seek(share * window.source.length)
+    local source = window.source
+    window:seek(source.first_tick + share * (source.last_tick - source.first_tick))
   else
     window.selected = window.director:pick(window.world:actors(), x, y, window.width, window.height)
   end

@@ -67,7 +67,8 @@ end
 ---@return number top
 local function draw_timeline(window)
   local display, top, width = window.display, window.height - MARGIN - TIMELINE_HEIGHT, window.width - 2 * MARGIN
-  local share = math.min(window.world.tick / math.max(window.source.length, 1), 1)
+  local first, last = window.source.first_tick, window.source.last_tick
+  local share = (window.world.tick - first) / math.max(last - first, 1)
   display:panel(MARGIN, top, width, TIMELINE_HEIGHT, 0x1B2230E0, 4)
   display:panel(MARGIN + 3, top + 3, (width - 6) * share, TIMELINE_HEIGHT - 6, panels.ACCENT)
   return top

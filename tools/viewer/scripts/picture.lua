@@ -1,6 +1,6 @@
 local check = require "kipup.check"
 local native = require "kipup.viewer.native"
-local write_file = require "kipup.debug.output"
+local output = require "kipup.debug.output"
 
 ---Where one frame is in a picture, and what it was seen through.
 ---@class kipup.viewer.Tile
@@ -57,7 +57,7 @@ end
 ---@return string? detail
 function Picture:save(path)
   check.string("Picture:save", "path", path)
-  local written, code, detail = write_file(path, native.encode_png(self.width, self.height, self.pixels))
+  local written, code, detail = output.write(path, native.encode_png(self.width, self.height, self.pixels))
   if written then return self end
   return nil, code, detail
 end

@@ -55,6 +55,13 @@ function Sheet:add(caption)
   table.insert(self.shots, framing.shoot(world, self.mask, native.scene(), self.options.camera or {}, caption))
 end
 
+---Drops all but the latest frames, for a sheet of what led up to something.
+---@param count integer
+function Sheet:keep_latest(count)
+  whole_number(0, MAX_FRAMES)("ContactSheet:keep_latest", "count", count)
+  while #self.shots > count do table.remove(self.shots, 1) end
+end
+
 ---@param sheet kipup.ContactSheet
 ---@return kipup.viewer.Tile[] tiles, integer width, integer height
 local function lay_out(sheet)

@@ -16,12 +16,13 @@ local panels = require "kipup.viewer.panels"
 
 local SHORTEST_FRAME = 1 / 125 -- Where nothing waits for the screen's refresh.
 local LONGEST_TICKING = 0.1 -- In one frame, so that a slow game still answers its keys.
+local SECONDS_SOUGHT_IN_VIEW = 0.5
 local SOFTWARE_DRIVERS = { "llvmpipe", "softpipe", "swrast", "Software" }
 local SELECTION_PEN = { color = "#2f6fed", filled = true, layer = "colliders" }
 
 ---Where the window's ticks come from.
 ---@class kipup.viewer.Source
----@field world kipup.World A seek may replace it.
+---@field world kipup.World A seek or a tick may replace it.
 ---@field advance fun(self: kipup.viewer.Source): boolean Runs a tick, or gives false if there are no more.
 ---@field playable? boolean Whether the controls feed `world.input`.
 ---@field pausable? boolean Whether time may be stopped and slowed, as a server's may not.
@@ -30,7 +31,9 @@ local SELECTION_PEN = { color = "#2f6fed", filled = true, layer = "colliders" }
 ---@field player? fun(self: kipup.viewer.Source): any What to follow, in place of the actor tagged "player".
 ---@field status? fun(self: kipup.viewer.Source): string A few words for the top line.
 ---@field seek? fun(self: kipup.viewer.Source, tick: integer) With it, the window stays open at the end.
----@field length? integer The last tick that can be sought.
+---@field first_tick? integer With `last_tick`, what can be sought.
+---@field last_tick? integer
+---@field is_closing? fun(self: kipup.viewer.Source): boolean Asked in each frame.
 
 ---@class kipup.viewer.WindowOptions
 ---@field title string
@@ -122,19 +125,6 @@ function Window:detach()
   if self.meter then self.meter:close() end
 end
 
----Takes up the source's world, which is a new one after a seek backward.
-function Window:attach()
-  self:detach()
-  self.world, self.scene = self.source.world, native.scene()
-  self.connections = self.notices:listen(self.world)
-  table.insert(self.connections, self.world:observe("reload", function(report)
-    if report.ok then self:bind_controls() end
-    self.captured = nil
-  end))
-  self.meter = self.meter and Meter.open(self.world)
-  core.set_draw_layers(self.world, self.mask)
-end
-
 ---The actor with the same number in the present world.
 ---@param actor any
 ---@return kipup.Actor?
@@ -145,17 +135,39 @@ function Window:namesake(actor)
   end
 end
 
+---Takes up the source's world, if that is a new one.
+function Window:attach()
+  if self.world == self.source.world then return end
+  self:detach()
+  self.world, self.scene, self.captured = self.source.world, native.scene(), nil
+  self.connections = self.notices:listen(self.world)
+  table.insert(self.connections, self.world:observe("reload", function(report)
+    if report.ok then self:bind_controls() end
+    self.captured = nil
+  end))
+  self.meter = self.meter and Meter.open(self.world)
+  self.selected = self:namesake(self.selected)
+  if self.director.followed then self:follow(self:namesake(self.director.followed) or self:player()) end
+  core.set_draw_layers(self.world, self.mask)
+end
+
+---Only the last moments run in view, for the sake of their drawings. The rest is quicker unseen.
 ---@param tick number
 function Window:seek(tick)
-  local source, director = self.source, self.director
-  tick = math.floor(math.max(0, math.min(tick, source.length)))
-  -- The last tick runs in view, so that its queries and sight cones are drawn.
-  source:seek(math.max(tick - 1, 0))
+  local source = self.source
+  local first, last = source.first_tick or 0, source.last_tick or 0
+  tick = math.floor(math.max(first, math.min(tick, last)))
+  local in_view = math.max(tick - self.world:ticks_in(SECONDS_SOUGHT_IN_VIEW), first)
+  if tick < self.world.tick or in_view > self.world.tick then
+    core.set_draw_layers(self.world, 0)
+    source:seek(in_view)
+    self:attach()
+    core.set_draw_layers(self.world, self.mask)
+  end
+  source:seek(tick)
   self:attach()
-  if self.world.tick < tick then source:advance() end
-  self.selected = self:namesake(self.selected)
-  if director.followed then self:follow(self:namesake(director.followed) or self:player()) end
-  self:capture()
+  self:follow(self.director.followed)
+  self.scene, self.captured = native.scene(), nil
 end
 
 ---@param layer kipup.DrawLayer
@@ -174,6 +186,7 @@ end
 function Window:tick()
   self:feed()
   local ticked = self.source:advance()
+  self:attach()
   if self.world.closed or not (ticked or self.source.seek) then self.open = false end
   if not ticked then self.pace.paused = true end
   self.captured = nil
@@ -222,6 +235,7 @@ function Window:frame(seconds)
   self.frame_seconds = self.frame_seconds + (seconds - self.frame_seconds) * math.min(seconds * 3, 1)
   if not self:is_games("pad rightx") then self.director:steer(seconds, self.controls:stick("right")) end
   self:run_ticks(self.pace:advance(seconds, self.world.hz))
+  if self.world.closed or self.source.is_closing and self.source:is_closing() then self.open = false end
   if not self.open then return true end
   self.director:glide(seconds, self.pace:fraction())
   return self:draw()
