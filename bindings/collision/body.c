@@ -297,6 +297,12 @@ static int get_asleep(lua_State *L) {
   return 1;
 }
 
+static int get_world(lua_State *L) {
+  kp_lua_check(L, 1, &kp_lua_body_type, "the body");
+  lua_getiuservalue(L, 1, KP_LUA_OBJECT_WORLD);
+  return 1;
+}
+
 static int get_character(lua_State *L) {
   return kp_lua_push_character(L, 1, resolve(L).state.character);
 }
@@ -379,6 +385,7 @@ static const kp_lua_property properties[] = {
     {"name", get_plain, set_plain},
     {"asleep", get_asleep, NULL},
     {"character", get_character, NULL},
+    {"world", get_world, NULL},
     {"alive", get_alive, NULL},
     {0},
 };

@@ -41,6 +41,7 @@
 ---@field name? string
 ---@field actor? kipup.Actor Its own, or else its character's.
 ---@field character? kipup.Character Whose capsule or bone it is. Read-only.
+---@field world kipup.World Read-only.
 ---@field asleep boolean Read-only.
 ---@field alive boolean False once it is destroyed or its world is closed. Read-only.
 local Body = {}

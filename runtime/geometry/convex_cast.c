@@ -21,6 +21,12 @@ static float approach_of(const cast *moving) {
   return -kp_dot(moving->now.normal, moving->path.direction);
 }
 
+static void move_to(cast *moving, float distance) {
+  kp_convex moved = kp_convex_moved(moving->convex, kp_scale(moving->path.direction, distance));
+  moving->travelled = distance;
+  moving->now = kp_convex_separation(&moved, moving->other);
+}
+
 // Goes on until the separation is `target`, give or take `tolerance`. False if it never is.
 static bool advance(cast *moving, float target, float tolerance) {
   for (int step = 0; step < MAX_STEPS; step++) {
@@ -35,9 +41,7 @@ static bool advance(cast *moving, float target, float tolerance) {
     float next = moving->travelled + (gap - target) / approach;
     if (next > moving->path.length + LOOK_AHEAD) return false;
     if (next == moving->travelled) return true;
-    moving->travelled = next;
-    kp_convex moved = kp_convex_moved(moving->convex, kp_scale(moving->path.direction, next));
-    moving->now = kp_convex_separation(&moved, moving->other);
+    move_to(moving, next);
   }
   return true;
 }
@@ -54,6 +58,16 @@ static bool will_sink(const cast *moving, float radius, float depth) {
   return approach > 0 && radius * approach * approach > 4 * depth;
 }
 
+// Sharp pieces have no one normal where they only touch, so theirs is taken once they have sunk
+// in. If that was well past the touch, the point is taken back there.
+static kp_separation meeting_of_sharp(cast *moving) {
+  kp_separation meeting = moving->now;
+  if (moving->travelled - moving->contact < 4 * KP_TOUCHING_DEPTH) return meeting;
+  move_to(moving, moving->contact);
+  meeting.point = moving->now.point;
+  return meeting;
+}
+
 bool kp_convex_cast(const kp_convex *convex, kp_path path, float limit, const kp_convex *other,
                     kp_impact *impact) {
   cast moving = {convex, other, path, limit, .now = kp_convex_separation(convex, other)};
@@ -67,8 +81,7 @@ bool kp_convex_cast(const kp_convex *convex, kp_path path, float limit, const kp
   kp_separation meeting = moving.now;
   if (!will_sink(&moving, radius, touch)) {
     if (!advance(&moving, -2 * touch, touch / 2)) return false;
-    // Sharp pieces have no one normal where they only touch.
-    if (radius == 0) meeting = moving.now;
+    if (radius == 0) meeting = meeting_of_sharp(&moving);
   }
   *impact = (kp_impact){kp_min(moving.contact, path.length), 0, meeting.normal, meeting.point};
   return true;

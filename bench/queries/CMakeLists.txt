@@ -1,0 +1,1 @@
+kipup_benchmark(queries main.cpp scene.cpp ours.cpp jolt.cpp JOLT)
