@@ -14,6 +14,10 @@ void kp_group_join(kp_world *world, int slot) {
   kp_broad_phase *broad = world->collision->broad_phase;
   const kp_body_record *body = kp_body_at(world, slot);
   if (slot == kp_array_count(broad->places)) arrput(broad->places, -1);
+  for (int group = 0; group < KP_GROUP_COUNT; group++) {
+    broad->trees[group].bvh.items = world->collision->bodies; // A new body may have moved them.
+    broad->trees[group].bvh.item_size = sizeof *body;
+  }
   broad->member_counts[body->group]++;
   broad->layers[body->group] |= 1U << body->layer;
   broad->groups |= 1U << body->group;

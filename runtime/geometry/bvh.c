@@ -21,6 +21,7 @@ typedef struct run {
 typedef struct binning {
   kp_float4 origin, scale;
   int count;
+  int group; // See group_size.
 } binning;
 
 typedef struct cut {
@@ -47,9 +48,9 @@ static float area_of(const bin *contents) {
   return size[0] * size[1] + size[1] * size[2] + size[2] * size[0];
 }
 
-// Four entries cost as much to test as one.
-static float cost_of(const bin *contents) {
-  int groups = (contents->count + 3) / 4;
+// A group costs as much when it is nearly empty as when it is full.
+static float cost_of(const bin *contents, int group) {
+  int groups = (contents->count + group - 1) / group;
   return groups > 0 ? area_of(contents) * (float)groups : FLT_MAX;
 }
 
@@ -59,7 +60,7 @@ static run run_of(kp_bvh_entry *entries, int count) {
   return made;
 }
 
-static binning binning_for(const run *whole) {
+static binning binning_for(const run *whole, int group) {
   bin centers = empty_bin();
   for (int i = 0; i < whole->contents.count; i++) {
     kp_float4 center = whole->entries[i].lower + whole->entries[i].upper;
@@ -67,7 +68,7 @@ static binning binning_for(const run *whole) {
   }
   int count = centers.count < MAX_BINS ? centers.count : MAX_BINS;
   kp_float4 span = kp_float4_max(centers.upper - centers.lower, kp_float4_of(1e-20F));
-  return (binning){centers.lower, (float)count * 0.999F / span, count};
+  return (binning){centers.lower, (float)count * 0.999F / span, count, group};
 }
 
 static kp_int4 bins_of(const binning *bins, const kp_bvh_entry *entry) {
@@ -78,17 +79,18 @@ static kp_int4 bins_of(const binning *bins, const kp_bvh_entry *entry) {
   return __builtin_convertvector(place, kp_int4);
 }
 
-static void improve_cut(cut *best, const bin *bins, int count, int axis) {
+static void improve_cut(cut *best, const bin *bins, const binning *plan, int axis) {
+  int count = plan->count;
   float right_costs[MAX_BINS];
   bin side = empty_bin();
   for (int i = count - 1; i > 0; i--) {
     fill(&side, bins[i].lower, bins[i].upper, bins[i].count);
-    right_costs[i] = cost_of(&side);
+    right_costs[i] = cost_of(&side, plan->group);
   }
   side = empty_bin();
   for (int i = 1; i < count; i++) {
     fill(&side, bins[i - 1].lower, bins[i - 1].upper, bins[i - 1].count);
-    float cost = cost_of(&side) + right_costs[i];
+    float cost = cost_of(&side, plan->group) + right_costs[i];
     if (cost < best->cost) *best = (cut){axis, i, cost};
   }
 }
@@ -104,13 +106,13 @@ static cut best_cut(const run *whole, const binning *plan) {
     }
   }
   cut best = {.axis = -1, .cost = FLT_MAX};
-  for (int axis = 0; axis < 3; axis++) improve_cut(&best, bins[axis], plan->count, axis);
+  for (int axis = 0; axis < 3; axis++) improve_cut(&best, bins[axis], plan, axis);
   return best;
 }
 
 // Returns how many entries go left.
-static int partition(const run *whole) {
-  binning plan = binning_for(whole);
+static int partition(const run *whole, int group) {
+  binning plan = binning_for(whole, group);
   cut chosen = best_cut(whole, &plan);
   if (chosen.axis < 0) return whole->contents.count / 2;
   int left = 0;
@@ -123,31 +125,36 @@ static int partition(const run *whole) {
   return left;
 }
 
-// The run to cut next, or -1 if all are leaves.
-static int widest_run(const run *runs, int count, int leaf_size, bool by_count) {
+// The run to cut next, or -1 if each fits in a group.
+static int widest_run(const run *runs, int count, int group, bool by_count) {
   int widest = -1;
   float most = 0;
   for (int i = 0; i < count; i++) {
     const bin *contents = &runs[i].contents;
     float width = by_count ? (float)contents->count : area_of(contents);
-    // A run that fits in one node is cut last, and the smallest of those first.
-    if (leaf_size == 1 && contents->count <= 4) width = -(float)contents->count;
-    if (contents->count <= leaf_size || (widest >= 0 && width <= most)) continue;
+    if (contents->count <= group || (widest >= 0 && width <= most)) continue;
     widest = i;
     most = width;
   }
   return widest;
 }
 
+// The entries that fill a node of leaves, or one leaf if there are no more than that. Cutting by
+// such groups leaves the spare lanes higher in the tree, where nodes are fewer.
+static int group_size(int count, int leaf_size) {
+  return count > 4 * leaf_size ? 4 * leaf_size : leaf_size;
+}
+
 static int divide(const builder *build, run runs[4], int depth) {
-  bool halve = depth > HALVING_DEPTH || runs[0].contents.count <= 4;
+  int group = group_size(runs[0].contents.count, build->leaf_size);
+  bool halve = depth > HALVING_DEPTH || group == 1;
   int count = 1;
   for (; count < 4; count++) {
-    int widest = widest_run(runs, count, build->leaf_size, depth > HALVING_DEPTH);
+    int widest = widest_run(runs, count, group, halve);
     if (widest < 0) break;
     run whole = runs[widest];
     int size = whole.contents.count;
-    int left = halve || size == 2 ? size / 2 : partition(&whole);
+    int left = halve ? size / 2 : partition(&whole, group);
     runs[widest] = run_of(whole.entries, left);
     runs[count] = run_of(whole.entries + left, size - left);
   }

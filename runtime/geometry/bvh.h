@@ -18,6 +18,10 @@ typedef struct kp_bvh_node {
 typedef struct kp_bvh {
   kp_bvh_node *nodes;
   int node_count;
+
+  // The array that the items index, if there is one. Walks fetch from it ahead of time.
+  const void *items;
+  size_t item_size;
 } kp_bvh;
 
 // The fourth lanes are unused.
@@ -32,7 +36,7 @@ static inline kp_bvh_entry kp_bvh_entry_of(kp_bounds bounds, int item) {
                         item};
 }
 
-static inline int kp_bvh_nodes_needed(int entry_count) { return entry_count * 2 / 3 + 2; }
+static inline int kp_bvh_nodes_needed(int entry_count) { return entry_count + 1; }
 
 // Adds a node with no children, for which there must be room.
 int kp_bvh_add_node(kp_bvh *bvh, int parent);
@@ -53,10 +57,20 @@ static inline float kp_walk_allowance(kp_bounds bounds) {
   return 2e-4F + 1e-6F * kp_largest(kp_highest(bounds.upper, kp_negate(bounds.lower)));
 }
 
+// A large hierarchy does not fit in the cache. This asks for a child that is put off until later,
+// so that its wait overlaps the work on its siblings.
+static inline void kp_bvh_prefetch(const kp_bvh *bvh, int32_t child) {
+  uintptr_t node = (uintptr_t)bvh->nodes + (size_t)child * sizeof(kp_bvh_node);
+  uintptr_t item = (uintptr_t)bvh->items + (size_t)~child * bvh->item_size;
+  const char *start = (const char *)(child >= 0 ? node : item);
+  __builtin_prefetch(start);
+  __builtin_prefetch(start + 64);
+}
+
 // A walk to every leaf that touches a box.
 typedef struct kp_bounds_walk {
   kp_bounds4 query;
-  const kp_bvh_node *nodes;
+  kp_bvh bvh;
   int count;
   int32_t stack[3 * KP_MAX_BVH_DEPTH + 4];
 } kp_bounds_walk;
@@ -66,7 +80,7 @@ static inline void kp_bounds_walk_aim(kp_bounds_walk *walk, kp_bounds bounds) {
 }
 
 static inline void kp_bounds_walk_start(kp_bounds_walk *walk, const kp_bvh *bvh) {
-  walk->nodes = bvh->nodes;
+  walk->bvh = *bvh;
   walk->stack[0] = 0;
   walk->count = 1;
 }
@@ -77,11 +91,14 @@ static inline int kp_bounds_walk_next(kp_bounds_walk *walk) {
   while (top > walk->stack) {
     int32_t child = *--top;
     while (child >= 0) {
-      const kp_bvh_node *node = &walk->nodes[child];
+      const kp_bvh_node *node = &walk->bvh.nodes[child];
       unsigned lanes = kp_bounds4_overlap(&node->bounds, &walk->query);
       if (!lanes) break;
       child = node->children[kp_take_lane(&lanes)];
-      while (lanes) *top++ = node->children[kp_take_lane(&lanes)];
+      while (lanes) {
+        *top = node->children[kp_take_lane(&lanes)];
+        kp_bvh_prefetch(&walk->bvh, *top++);
+      }
     }
     if (child >= 0) continue;
     walk->count = (int)(top - walk->stack);
@@ -99,7 +116,7 @@ typedef struct kp_walk_stop {
 typedef struct kp_ordered_walk {
   kp_float4 entry_origins[3], exit_origins[3], inverses[3];
   int entry_sides[3], exit_sides[3];
-  const kp_bvh_node *nodes;
+  kp_bvh bvh;
   int count;
   kp_walk_stop stack[3 * KP_MAX_BVH_DEPTH + 4];
 } kp_ordered_walk;
@@ -117,7 +134,8 @@ static inline void kp_ordered_walk_aim_axis(kp_ordered_walk *walk, int axis, con
 }
 
 // The direction is of unit length, or zero for an outward walk.
-static inline void kp_ordered_walk_aim(kp_ordered_walk *walk, kp_bounds start, kp_vec3 direction) {
+static inline __attribute__((always_inline)) void
+kp_ordered_walk_aim(kp_ordered_walk *walk, kp_bounds start, kp_vec3 direction) {
   start = kp_bounds_grown(start, kp_walk_allowance(start));
   kp_ordered_walk_aim_axis(walk, 0, (float[]){start.lower.x, start.upper.x}, direction.x);
   kp_ordered_walk_aim_axis(walk, 1, (float[]){start.lower.y, start.upper.y}, direction.y);
@@ -125,7 +143,7 @@ static inline void kp_ordered_walk_aim(kp_ordered_walk *walk, kp_bounds start, k
 }
 
 static inline void kp_ordered_walk_start(kp_ordered_walk *walk, const kp_bvh *bvh) {
-  walk->nodes = bvh->nodes;
+  walk->bvh = *bvh;
   walk->stack[0] = (kp_walk_stop){0, 0};
   walk->count = 1;
 }
@@ -172,14 +190,16 @@ static inline unsigned kp_boxes_around(const kp_ordered_walk *walk, const kp_bou
 }
 
 // Stacks all but the nearest of a node's `lanes`, the farthest deepest, and gives the nearest.
-static inline int32_t kp_take_nearest(const kp_bvh_node *node, unsigned lanes, kp_float4 distances,
-                                      kp_walk_stop **top) {
+static inline int32_t kp_take_nearest(const kp_bvh *bvh, const kp_bvh_node *node, unsigned lanes,
+                                      kp_float4 distances, kp_walk_stop **top) {
   int nearest = kp_take_lane(&lanes);
+  kp_bvh_prefetch(bvh, node->children[nearest]);
   kp_walk_stop *bottom = *top;
   while (lanes) {
     int lane = kp_take_lane(&lanes);
     int farther = distances[lane] < distances[nearest] ? nearest : lane;
     nearest ^= lane ^ farther;
+    kp_bvh_prefetch(bvh, node->children[lane]);
     kp_walk_stop *place = (*top)++;
     for (; place > bottom && place[-1].distance < distances[farther]; place--) *place = place[-1];
     *place = (kp_walk_stop){node->children[farther], distances[farther]};
@@ -196,13 +216,13 @@ kp_ordered_walk_next(kp_ordered_walk *walk, kp_walk_order order, float limit) {
     if ((--top)->distance > cutoff) continue;
     int32_t child = top->child;
     while (child >= 0) {
-      const kp_bvh_node *node = &walk->nodes[child];
+      const kp_bvh_node *node = &walk->bvh.nodes[child];
       kp_float4 distances;
       unsigned lanes = order == KP_WALK_ALONG
                            ? kp_boxes_along(walk, &node->bounds, limit, &distances)
                            : kp_boxes_around(walk, &node->bounds, limit, &distances);
       if (!lanes) break;
-      child = kp_take_nearest(node, lanes, distances, &top);
+      child = kp_take_nearest(&walk->bvh, node, lanes, distances, &top);
     }
     if (child >= 0) continue;
     walk->count = (int)(top - walk->stack);

@@ -106,6 +106,8 @@ static bool pack_leaves(kp_mesh *mesh, const kp_bvh_entry *entries, const uint8_
   }
   mesh->packets = leaf_count > 0 ? malloc(leaf_count * sizeof *mesh->packets) : NULL;
   if (!mesh->packets) return false;
+  mesh->bvh.items = mesh->packets;
+  mesh->bvh.item_size = sizeof *mesh->packets;
   for (int i = 0, packed = 0; i < 4 * mesh->bvh.node_count; i++) {
     int32_t *child = &mesh->bvh.nodes[i / 4].children[i % 4];
     if (*child >= 0) continue;
