@@ -131,7 +131,7 @@ static kp_status cast_shape(const kp_search *search, const kp_sweep *sweep, kp_e
   kp_probe probe = {.kind = KP_PROBE_SWEEP};
   KP_TRY(convex_of(sweep->shape, sweep->from, &probe.convex, error));
   kp_vec3 way = kp_subtract(sweep->to, sweep->from.position);
-  probe.path = (kp_path){kp_unit_or(way, KP_ZERO), kp_length(way)};
+  probe.path = (kp_course){kp_unit_or(way, KP_ZERO), kp_length(way)};
   probe.bounds = kp_convex_bounds(&probe.convex);
   return run_probe(search, &probe, error);
 }

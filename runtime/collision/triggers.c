@@ -11,7 +11,7 @@
 typedef struct meeting {
   const kp_shape *other;
   kp_transform other_transform;
-  kp_path way_back; // From where the first shape is now, as the other sees it.
+  kp_course way_back; // From where the first shape is now, as the other sees it.
   bool crossed;
 } meeting;
 

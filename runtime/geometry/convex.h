@@ -38,10 +38,12 @@ typedef struct kp_separation {
   kp_vec3 point;  // On `other`. The piece's own nearest point is point + normal x distance.
 } kp_separation;
 
-typedef struct kp_path {
+typedef struct kp_course {
   kp_vec3 direction; // Unit length.
   float length;
-} kp_path;
+} kp_course;
+
+typedef kp_course kp_path; // Its old name, which clashes with a path through a navigation space.
 
 // Where a cast ends.
 typedef struct kp_impact {
@@ -78,7 +80,7 @@ kp_separation kp_convex_separation(const kp_convex *convex, const kp_convex *oth
 
 // Moves `convex` along the path. False if it starts no deeper than KP_TOUCHING_DEPTH in `other`
 // and does not move into it within `limit`, which is at most the path's length.
-bool kp_convex_cast(const kp_convex *convex, kp_path path, float limit, const kp_convex *other,
+bool kp_convex_cast(const kp_convex *convex, kp_course path, float limit, const kp_convex *other,
                     kp_impact *impact);
 
 #endif

@@ -10,7 +10,7 @@ enum { MAX_STEPS = 40 };
 
 typedef struct cast {
   const kp_convex *convex, *other;
-  kp_path path;
+  kp_course path;
   float limit;
   float travelled;
   float contact; // The pieces do not touch before this.
@@ -68,7 +68,7 @@ static kp_separation meeting_of_sharp(cast *moving) {
   return meeting;
 }
 
-bool kp_convex_cast(const kp_convex *convex, kp_path path, float limit, const kp_convex *other,
+bool kp_convex_cast(const kp_convex *convex, kp_course path, float limit, const kp_convex *other,
                     kp_impact *impact) {
   cast moving = {convex, other, path, limit, .now = kp_convex_separation(convex, other)};
   float touch = touching_depth(convex);

@@ -118,7 +118,7 @@ bool kp_shape_probe(const kp_probe *probe, float limit, const kp_shape *shape,
   return state.found;
 }
 
-bool kp_shape_cast(const kp_convex *convex, kp_path path, float limit, const kp_shape *shape,
+bool kp_shape_cast(const kp_convex *convex, kp_course path, float limit, const kp_shape *shape,
                    kp_transform transform, kp_shape_impact *found) {
   kp_probe probe = {KP_PROBE_SWEEP, path, kp_convex_bounds(convex), *convex};
   return kp_shape_probe(&probe, limit, shape, transform, found);

@@ -93,7 +93,7 @@ static chord through_hull(kp_vec3 direction, const kp_convex *convex) {
   return inside;
 }
 
-bool kp_convex_raycast(kp_path path, float limit, const kp_convex *other, kp_impact *impact) {
+bool kp_convex_raycast(kp_course path, float limit, const kp_convex *other, kp_impact *impact) {
   chord inside = other->core == KP_CORE_SEGMENT ? through_capsule(path.direction, other)
                  : other->core == KP_CORE_BOX   ? through_box(path.direction, other)
                                                 : through_hull(path.direction, other);

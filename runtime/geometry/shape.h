@@ -72,7 +72,7 @@ typedef enum kp_probe_kind { KP_PROBE_RAY, KP_PROBE_SWEEP, KP_PROBE_POINT } kp_p
 // A search for the nearest piece. A ray and a point are at the origin, with bounds of zero.
 typedef struct kp_probe {
   kp_probe_kind kind;
-  kp_path path;     // A point has no direction, and its length is how far it looks.
+  kp_course path;   // A point has no direction, and its length is how far it looks.
   kp_bounds bounds; // At the start.
   kp_convex convex; // Of a sweep.
 } kp_probe;
@@ -84,7 +84,7 @@ bool kp_shape_probe(const kp_probe *probe, float limit, const kp_shape *shape,
 kp_impact kp_convex_nearest_to_origin(const kp_convex *other);
 
 // As kp_convex_cast, against a whole shape.
-bool kp_shape_cast(const kp_convex *convex, kp_path path, float limit, const kp_shape *shape,
+bool kp_shape_cast(const kp_convex *convex, kp_course path, float limit, const kp_shape *shape,
                    kp_transform transform, kp_shape_impact *found);
 
 // The part of a mesh that holds a piece, or NULL.

@@ -121,7 +121,7 @@ static void try_lane(sheared_ray *ray, const kp_packet *packet, int lane, float 
   for (int i = 0; i < 3; i++) ray->corners[i] = corners[i];
 }
 
-bool kp_surface_raycast(kp_path path, float limit, const kp_shape *shape, kp_transform transform,
+bool kp_surface_raycast(kp_course path, float limit, const kp_shape *shape, kp_transform transform,
                         kp_shape_impact *found) {
   bool turned = is_turned(transform.rotation);
   kp_vec3 origin = turned ? kp_to_local(transform, KP_ZERO) : kp_negate(transform.position);
