@@ -116,6 +116,7 @@ static void resize_capsule(kp_world *world, kp_character_record *record) {
 void kp_characters_update_capsule(kp_world *world, int index, bool teleports) {
   kp_character_record *record = kp_characters_at(world, index);
   if (record->state.height != record->capsule_height) resize_capsule(world, record);
+  record->rested = 0;
   kp_transform transform = capsule_transform(&record->state);
   kp_vec3 old = kp_body_at(world, record->body)->transform.position;
   if (teleports) {

@@ -21,6 +21,7 @@ typedef struct kp_character_record {
   int body;                   // The capsule's slot.
   const kp_shape *full_shape; // Kept while it crouches, so that getting up allocates nothing.
   float capsule_height;       // Of its present shape.
+  uint64_t rested;            // See rest.h. It is only a saving, so it is neither hashed nor saved.
 } kp_character_record;
 
 typedef struct kp_characters {

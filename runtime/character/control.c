@@ -158,6 +158,7 @@ kp_status kp_character_set_flying(kp_world *world, kp_character character, bool 
   kp_character_record *record = NULL;
   KP_TRY(find(world, character, &record, error));
   record->flying = flying;
+  record->rested = 0;
   return KP_OK;
 }
 

@@ -2,9 +2,6 @@
 
 #include "character/slide.h"
 
-// A ledge of exactly the profile's step is one.
-#define STEP_ALLOWANCE 1e-3F
-
 // A rest this exact is left alone, so a body that stands still keeps its very bits.
 #define SETTLED 1e-5F
 
@@ -25,9 +22,9 @@ static kp_vec3 beside(const riser *face, float inward, float height) {
 // The highest walkable ground before the riser: at its foot, under the body, or where it would end
 // if it were a short steep ramp.
 static float floor_before(kp_mover *mover, const riser *face, float floor) {
-  float top = face->point.y + STEP_ALLOWANCE;
-  float bottom = face->point.y - mover->step - 2 * STEP_ALLOWANCE;
-  const float offsets[] = {2 * STEP_ALLOWANCE, face->distance,
+  float top = face->point.y + KP_STEP_ALLOWANCE;
+  float bottom = face->point.y - mover->step - 2 * KP_STEP_ALLOWANCE;
+  const float offsets[] = {2 * KP_STEP_ALLOWANCE, face->distance,
                            mover->step * face->run + face->tread};
   for (int i = 0; i < KP_COUNT_OF(offsets); i++) {
     kp_touch ground;
@@ -69,10 +66,10 @@ bool kp_mover_is_step(kp_mover *mover, const kp_touch *touch, float floor, float
                 .inward = kp_scale(kp_level(touch->normal), -1 / level),
                 .distance = mover->radius * level,
                 .run = kp_clamp(touch->normal.y / level, 0, 4),
-                .tread = kp_max(mover->radius / 8, 4 * STEP_ALLOWANCE)};
+                .tread = kp_max(mover->radius / 8, 4 * KP_STEP_ALLOWANCE)};
   // Against a sheer face the touch is at no particular height, and the ground may slope up to it.
   if (touch->normal.y < 0.01F) face.point.y = kp_min(face.point.y, mover->feet.y + mover->low);
-  *limit = floor_before(mover, &face, floor) + mover->step + STEP_ALLOWANCE;
+  *limit = floor_before(mover, &face, floor) + mover->step + KP_STEP_ALLOWANCE;
   return face.point.y <= *limit && tops_out(mover, &face, *limit);
 }
 

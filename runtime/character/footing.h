@@ -4,6 +4,9 @@
 
 #include "character/mover.h"
 
+// So that a ledge of exactly the profile's step is a step.
+#define KP_STEP_ALLOWANCE 1e-3F
+
 // For a body that is not climbing from anywhere.
 #define KP_NO_FLOOR (-FLT_MAX)
 

@@ -2,6 +2,7 @@
 
 #include "character/footing.h"
 #include "character/props.h"
+#include "character/rest.h"
 #include "character/slide.h"
 #include "character/walk.h"
 
@@ -184,6 +185,9 @@ void kp_move_character(kp_world *world, int index, const kp_character_input *inp
   kp_character_state *state = &record->state;
   report->landed = false;
   report->walked = 0;
+  report->bump_count = 0;
+  if (kp_character_rests(world, index, input)) return;
+  kp_character_state before = *state;
   catch_up_with_platform(world, index);
   change_height(world, index, input->height);
   if (input->jump > 0 && !record->flying) take_off(state, input->jump);
@@ -204,6 +208,7 @@ void kp_move_character(kp_world *world, int index, const kp_character_input *inp
   report_bumps(&mover, report);
   store_position(&mover, state);
   kp_characters_update_capsule(world, index, false);
+  kp_note_rest(&mover, record, &before, input);
 }
 
 void kp_ground_character(kp_world *world, int index) {

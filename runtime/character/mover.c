@@ -17,21 +17,25 @@ typedef struct kp_fence {
   float offset;
 } kp_fence;
 
+kp_filter kp_mover_filter(const kp_world *world, int layer, const kp_character *self) {
+  uint32_t layers = world->collision->collides[layer];
+  uint32_t kinds = KP_STATIC_BODIES | KP_KINEMATIC_BODIES | KP_DYNAMIC_BODIES;
+  kinds |= KP_CHARACTER_CAPSULES | (layers >> KP_LAYER_RAGDOLL & 1 ? KP_RAGDOLL_BONES : 0);
+  return (kp_filter){.layers = layers,
+                     .kinds = kinds,
+                     .triggers = KP_TRIGGERS_IGNORE,
+                     .ignored_characters = self,
+                     .ignored_character_count = self->id != 0};
+}
+
 kp_mover kp_mover_make(kp_world *world, const kp_profile *profile, float height, kp_vec3 origin,
                        int layer, const kp_character *self) {
   // Ground at exactly the profile's slope is walkable, and a sheer wall never is.
   float least_up = kp_max(kp_cosf(profile->slope) - 1e-4F, 0.02F);
-  uint32_t layers = world->collision->collides[layer];
-  uint32_t kinds = KP_STATIC_BODIES | KP_KINEMATIC_BODIES | KP_DYNAMIC_BODIES;
-  kinds |= KP_CHARACTER_CAPSULES | (layers >> KP_LAYER_RAGDOLL & 1 ? KP_RAGDOLL_BONES : 0);
   return (kp_mover){
       .world = world,
       .near = &world->characters->surroundings,
-      .filter = {.layers = layers,
-                 .kinds = kinds,
-                 .triggers = KP_TRIGGERS_IGNORE,
-                 .ignored_characters = self,
-                 .ignored_character_count = self && self->id},
+      .filter = kp_mover_filter(world, layer, self),
       .unseen = -1,
       .gathered = KP_EMPTY_BOUNDS,
       .origin = origin,
@@ -46,6 +50,7 @@ kp_mover kp_mover_make(kp_world *world, const kp_profile *profile, float height,
 }
 
 void kp_surroundings_free(kp_surroundings *near) {
+  arrfree(near->slots);
   arrfree(near->pieces);
   arrfree(near->fences);
 }
@@ -197,7 +202,7 @@ bool kp_mover_overlap(kp_mover *mover, float depth, kp_touch *touch) {
 }
 
 // Moeller and Trumbore's test from the origin, with the edges a hair wide so that no seam leaks.
-static bool ray_meets_triangle(kp_path path, float limit, const kp_vec3 corners[3],
+static bool ray_meets_triangle(kp_course path, float limit, const kp_vec3 corners[3],
                                kp_impact *impact) {
   const float hair = 1e-5F;
   kp_vec3 first = kp_subtract(corners[1], corners[0]);
@@ -218,8 +223,9 @@ static bool ray_meets_triangle(kp_path path, float limit, const kp_vec3 corners[
 bool kp_mover_probe(kp_mover *mover, kp_vec3 from, kp_vec3 to, kp_touch *touch) {
   kp_bounds bounds = {kp_lowest(from, to), kp_highest(from, to)};
   int count = cover(mover, bounds);
-  kp_path path = {kp_unit_or(kp_subtract(to, from), KP_UP), kp_distance(from, to)};
+  kp_course path = {kp_unit_or(kp_subtract(to, from), KP_UP), kp_distance(from, to)};
   float limit = path.length;
+  mover->has_probed = true;
   bool found = false;
   for (int i = 0; i < count; i++) {
     if (!kp_bounds_overlap(bounds, mover->near->fences[i].bounds)) continue;
@@ -244,7 +250,7 @@ bool kp_mover_is_walled_off(kp_mover *mover, kp_vec3 offset) {
   int count = cover(mover, swept_bounds(mover, offset));
   kp_vec3 center = kp_add_scaled(mover->feet, KP_UP, (mover->low + mover->high) / 2);
   kp_convex core = kp_convex_capsule(center, center, mover->radius / 4);
-  kp_path path = {kp_unit_or(offset, KP_UP), kp_length(offset)};
+  kp_course path = {kp_unit_or(offset, KP_UP), kp_length(offset)};
   for (int i = 0; i < count; i++) {
     kp_impact impact;
     if (kp_convex_cast(&core, path, path.length, &mover->near->pieces[i].piece.convex, &impact) &&

@@ -16,6 +16,7 @@
 
 // Working memory, kept from move to move.
 typedef struct kp_surroundings {
+  int *slots;
   kp_body_piece *pieces;
   struct kp_fence *fences; // One for each piece.
 } kp_surroundings;
@@ -35,6 +36,7 @@ typedef struct kp_mover {
   int unseen;       // The slot of one more body to leave out, or -1.
   bool minds_props; // Whether a prop that only leans on the body overlaps it.
   kp_bounds gathered;
+  bool has_probed;
 
   kp_vec3 origin;
   kp_vec3 feet;
@@ -49,8 +51,10 @@ typedef struct kp_mover {
   int bump_count;
 } kp_mover;
 
-// A mover with its feet at `origin`. It meets what collides with `layer`, but for `*self`, which
-// must outlive it.
+// Admits what collides with `layer`, but for `*self`, which may be none and must outlive it.
+kp_filter kp_mover_filter(const kp_world *world, int layer, const kp_character *self);
+
+// A mover with its feet at `origin`, which meets what that filter admits.
 kp_mover kp_mover_make(kp_world *world, const kp_profile *profile, float height, kp_vec3 origin,
                        int layer, const kp_character *self);
 

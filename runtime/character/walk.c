@@ -84,12 +84,38 @@ static bool walk_stride(kp_mover *mover, kp_vec3 wish, bool may_climb, kp_touch 
   return walk_stride(mover, wish, false, ground);
 }
 
+// How far the old ground is above the new one, or above its plane if it has one.
+static float drop_between(const kp_mover *mover, kp_vec3 old_point, const kp_touch *ground) {
+  kp_vec3 plane = kp_mover_can_stand_on(mover, ground->normal) ? ground->normal : KP_UP;
+  return kp_dot(kp_subtract(old_point, ground->point), plane) / plane.y;
+}
+
+// A long stride could clear the edge of a ledge that is too high, and find the floor below within
+// reach. Such a stride is taken again in halves, so that a drop is a fall at any speed.
+static bool walk_with_care(kp_mover *mover, kp_vec3 wish, kp_touch *ground) {
+  kp_vec3 start = mover->feet;
+  kp_touch old_ground = *ground;
+  if (!walk_stride(mover, wish, true, ground)) return false;
+  kp_vec3 center = kp_add_scaled(start, KP_UP, mover->low);
+  kp_vec3 old_point = kp_add_scaled(center, old_ground.normal, -mover->radius);
+  if (drop_between(mover, old_point, ground) <= mover->step + KP_STEP_ALLOWANCE ||
+      kp_length(wish) < mover->radius / 32) {
+    return true;
+  }
+  mover->feet = start;
+  *ground = old_ground;
+  kp_vec3 half = kp_scale(wish, 0.5F);
+  if (walk_with_care(mover, half, ground)) return walk_with_care(mover, half, ground);
+  kp_mover_steer(mover, half);
+  return false;
+}
+
 bool kp_mover_walk(kp_mover *mover, kp_vec3 wish, kp_touch *ground) {
   int count = (int)kp_clamp(ceilf(kp_length(wish) / kp_mover_stride_length(mover)), 1, MAX_STRIDES);
   kp_vec3 part = kp_scale(wish, 1 / (float)count);
   for (int left = count - 1; left >= 0; left--) {
     kp_vec3 start = mover->feet;
-    if (!walk_stride(mover, part, true, ground)) {
+    if (!walk_with_care(mover, part, ground)) {
       kp_mover_steer(mover, kp_scale(part, (float)left));
       return false;
     }

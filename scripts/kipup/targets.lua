@@ -31,7 +31,7 @@ function targets.check_cones(where, name, cones) return check.options(where, che
 function targets.check(where, world, target)
   local kind = kind_of(target)
   if kind == "Actor" or kind == "Character" or kind == "Body" then
-    if kind ~= "Body" and target.world ~= world then check.fail(where, "the target belongs to another world") end
+    if target.world ~= world then check.fail(where, "the target belongs to another world") end
     return target
   end
   if kind ~= "vec3" and kind ~= "table" then

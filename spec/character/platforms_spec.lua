@@ -117,6 +117,39 @@ describe("a character among props", function()
   end)
 end)
 
+describe("a character that has long stood still", function()
+  local changes = {
+    ["loses its floor"] = function(stage) stage.floor:destroy() end,
+    ["has its floor switched off"] = function(stage) stage.floor.enabled = false end,
+    ["has its floor lowered"] = function(stage) stage.floor.position = { 0, -2, 0 } end,
+    ["has its floor put in another layer"] = function(stage) stage.floor.layer = "ragdoll" end,
+    ["is put in another layer"] = function(_, character) character.body.layer = "ghost" end,
+    ["stops colliding with its floor"] = function(stage)
+      stage.world:set_layers_collide("character", "default", false)
+    end,
+    ["has a wall built into it"] = function(stage) stage:block({ 0.2, 0, -1 }, { 1, 2, 1 }) end,
+    ["is reached by a piston"] = function(stage)
+      stage:block({ 1, 0, -1 }, { 2, 2, 1 }, { motion = "kinematic", velocity = { -3, 0, 0 } })
+    end,
+    ["has its floor start to rise"] = function(stage)
+      stage.floor.motion = "kinematic"
+      stage.floor.velocity = kipup.up
+    end,
+  }
+  for name, change in pairs(changes) do
+    it("moves when it " .. name, function()
+      local stage = scenery.stage()
+      stage.world:add_layer "ghost"
+      stage.world:set_layers_collide("ghost", "default", false)
+      local character = stage:character { 0, 0, 0 }
+      stage.world:step(10)
+      change(stage, character)
+      stage.world:run(0.5)
+      assert.is_true(character.position:length() > 0.1)
+    end)
+  end
+end)
+
 describe("characters", function()
   it("block each other, and slide past when they meet off centre", function()
     local stage = scenery.stage()
