@@ -46,9 +46,9 @@ static int resume(lua_State *L) {
   }
   kp_watchdog *watchdog = watchdog_of(L);
   int count = 0;
-  lua_State *outer = kp_watchdog_enter(watchdog, thread, KP_WATCHDOG_PERIODS);
+  kp_watchdog_visit visit = kp_watchdog_enter(watchdog, thread, KP_WATCHDOG_PERIODS);
   int status = lua_resume(thread, L, 0, &count);
-  bool overdue = kp_watchdog_leave(watchdog, thread, outer);
+  bool overdue = kp_watchdog_leave(watchdog, thread, visit);
   if (overdue || (status != LUA_OK && status != LUA_YIELD)) {
     return push_failure_of_thread(L, thread, status, overdue);
   }
@@ -64,9 +64,9 @@ static int close_thread(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTHREAD);
   lua_State *thread = lua_tothread(L, 1);
   kp_watchdog *watchdog = watchdog_of(L);
-  lua_State *outer = kp_watchdog_enter(watchdog, thread, KP_WATCHDOG_PERIODS);
+  kp_watchdog_visit visit = kp_watchdog_enter(watchdog, thread, KP_WATCHDOG_PERIODS);
   int status = reset_thread(L, thread);
-  bool overdue = kp_watchdog_leave(watchdog, thread, outer);
+  bool overdue = kp_watchdog_leave(watchdog, thread, visit);
   return status == LUA_OK ? 0 : push_failure_of_thread(L, thread, status, overdue);
 }
 
@@ -80,9 +80,9 @@ static int call_for(lua_State *L, int periods) {
   kp_watchdog *watchdog = watchdog_of(L);
   lua_pushvalue(L, lua_upvalueindex(2));
   lua_insert(L, 1);
-  lua_State *outer = kp_watchdog_enter(watchdog, L, periods);
+  kp_watchdog_visit visit = kp_watchdog_enter(watchdog, L, periods);
   int status = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 1);
-  bool overdue = kp_watchdog_leave(watchdog, L, outer);
+  bool overdue = kp_watchdog_leave(watchdog, L, visit);
   luaL_checkstack(L, 3, NULL);
   if (status == LUA_OK) {
     lua_pushboolean(L, false);
@@ -110,7 +110,11 @@ static int follow(lua_State *L) {
   lua_State *outer = watchdog->running;
   if (outer) watchdog->running = thread;
   int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
-  if (outer) kp_watchdog_leave(watchdog, thread, outer);
+  watchdog->running = outer;
+  if (outer && watchdog->periods_left <= 0) {
+    kp_watchdog_unhook(watchdog, thread);
+    kp_watchdog_hook(watchdog, outer);
+  }
   return status == LUA_OK ? lua_gettop(L) : lua_error(L);
 }
 

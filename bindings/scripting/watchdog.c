@@ -27,7 +27,7 @@ static void check_time(lua_State *L, lua_Debug *frame) {
   } else if (lua_isyieldable(L)) {
     lua_yield(L, 0); // No pcall can catch this.
   } else {
-    luaL_error(L, "out of time"); // The hook stays, so this repeats after any pcall.
+    luaL_error(L, "kipup: out of time"); // The hook stays, so this repeats after any pcall.
   }
 }
 

@@ -41,26 +41,39 @@ void kp_watchdog_unhook(const kp_watchdog *watchdog, lua_State *thread);
 // Lets the other scripts go on after one was stopped for its memory.
 void kp_watchdog_make_room(kp_watchdog *watchdog, lua_State *L);
 
-// Marks `thread` as running a script, and gives the thread to pass to kp_watchdog_leave.
-// A nested script spends the time of the outermost.
-static inline lua_State *kp_watchdog_enter(kp_watchdog *watchdog, lua_State *thread, int periods) {
-  lua_State *outer = watchdog->running;
-  if (!outer) {
+// What kp_watchdog_leave needs to go back to the script that was running before, if one was.
+typedef struct kp_watchdog_visit {
+  lua_State *outer;
+  int outer_periods;
+  int periods;
+} kp_watchdog_visit;
+
+// Marks `thread` as running a script that has this many periods.
+static inline kp_watchdog_visit kp_watchdog_enter(kp_watchdog *watchdog, lua_State *thread,
+                                                  int periods) {
+  kp_watchdog_visit visit = {watchdog->running, watchdog->periods_left, periods};
+  if (!visit.outer) {
     watchdog->noticed = 0;
-    watchdog->periods_left = periods;
     watchdog->grace = 0;
   }
+  watchdog->periods_left = periods;
   watchdog->running = thread;
-  return outer;
+  return visit;
 }
 
-// Tells whether the script ran out of time, in which case the outer one is stopped next.
-static inline bool kp_watchdog_leave(kp_watchdog *watchdog, lua_State *thread, lua_State *outer) {
-  watchdog->running = outer;
-  if (watchdog->periods_left > 0) return false;
-  kp_watchdog_unhook(watchdog, thread);
-  if (outer) kp_watchdog_hook(watchdog, outer);
-  return true;
+// Tells whether the script ran out of time. The outer script pays for the time of an inner one
+// that ended, and only one period for one that was stopped, so each is blamed for its own loop.
+static inline bool kp_watchdog_leave(kp_watchdog *watchdog, lua_State *thread,
+                                     kp_watchdog_visit visit) {
+  watchdog->running = visit.outer;
+  bool overdue = watchdog->periods_left <= 0;
+  if (overdue) kp_watchdog_unhook(watchdog, thread);
+  if (visit.outer) {
+    int spent = overdue ? 1 : visit.periods - watchdog->periods_left;
+    watchdog->periods_left = visit.outer_periods - spent;
+    if (watchdog->periods_left <= 0) kp_watchdog_hook(watchdog, visit.outer);
+  }
+  return overdue;
 }
 
 // Lua: set_limits(seconds, bytes), where 0 means none. Takes the watchdog as its upvalue.

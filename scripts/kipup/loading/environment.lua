@@ -80,6 +80,15 @@ local function wrap(body)
   return function(...) return results_or_error(thread, resume(thread, ...)) end
 end
 
+-- Lua calls a message handler with hooks off if the error came from one, so nothing could stop it.
+local function protected_call(body, handler, ...)
+  if type(handler) ~= "function" then return xpcall(body, handler, ...) end
+  return xpcall(body, function(thrown)
+    if type(thrown) == "string" and thrown:find "kipup: out of time$" then return thrown end
+    return handler(thrown)
+  end, ...)
+end
+
 ---@param world kipup.World
 ---@param require_file fun(name: string): any
 ---@return table
@@ -87,7 +96,7 @@ function environment.new(world, require_file)
   local globals = setmetatable({}, { __index = _G })
   globals._G, globals.require, globals.pairs = globals, require_file, ordered_pairs
   globals.math, globals.table, globals.coroutine = new_math(world), copy_of(table), copy_of(coroutine)
-  globals.table.sort = stable_sort
+  globals.table.sort, globals.xpcall = stable_sort, protected_call
   globals.coroutine.resume, globals.coroutine.wrap = resume, wrap -- So the time limit reaches inside.
   function globals.load(chunk, name, mode, own) return load(chunk, name, mode, own or globals) end
   return globals
