@@ -1,5 +1,5 @@
 // The ways into script code. Each tells the watchdog what runs, and reports a failure as a kind
-// ("error", "time" or "memory"), a message and a traceback.
+// ("error", "time" or "memory"), what was thrown (for "time", the place) and a traceback.
 #include "scripting/parts.h"
 #include "scripting/watchdog.h"
 
@@ -26,8 +26,8 @@ static int reset_thread(lua_State *L, lua_State *thread) {
 
 static int push_failure_of_thread(lua_State *L, lua_State *thread, int status, bool overdue) {
   lua_pushstring(L, kind_of_failure(L, status, overdue));
-  if (status == LUA_OK || status == LUA_YIELD) {
-    lua_pushnil(L);
+  if (overdue) {
+    lua_pushstring(L, watchdog_of(L)->stopped_at);
   } else {
     lua_pushvalue(thread, -1); // Closing the thread later needs the error where it is.
     lua_xmove(thread, L, 1);
@@ -91,6 +91,10 @@ static int call_for(lua_State *L, int periods) {
   }
   lua_pushstring(L, kind_of_failure(L, status, overdue));
   lua_insert(L, -2);
+  if (overdue) {
+    lua_pop(L, 1);
+    lua_pushstring(L, watchdog->stopped_at);
+  }
   if (status != LUA_ERRRUN) return 2; // Lua calls no message handler when memory runs out.
   lua_getiuservalue(L, lua_upvalueindex(1), 1);
   return 3;

@@ -1,5 +1,6 @@
 #include "scripting/watchdog.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include <lauxlib.h>
@@ -15,6 +16,18 @@ static bool is_in_library(lua_State *L, lua_Debug *frame) {
   return lua_getinfo(L, "S", frame) && strncmp(frame->source, LIBRARY, strlen(LIBRARY)) == 0;
 }
 
+// The place is noted here, since a yield steps the coroutine back by one instruction.
+static void stop(lua_State *L, lua_Debug *frame, kp_watchdog *watchdog) {
+  lua_getinfo(L, "Sl", frame);
+  snprintf(watchdog->stopped_at, sizeof watchdog->stopped_at, "%s:%d", frame->short_src,
+           frame->currentline);
+  if (lua_isyieldable(L)) {
+    lua_yield(L, 0); // No pcall can catch this.
+  } else {
+    luaL_error(L, "kipup: out of time"); // The hook stays, so this repeats after any pcall.
+  }
+}
+
 // Only the hook counts periods, so one long native call, such as a bake, counts as one.
 static void check_time(lua_State *L, lua_Debug *frame) {
   lua_getfield(L, LUA_REGISTRYINDEX, REGISTRY_KEY);
@@ -24,10 +37,8 @@ static void check_time(lua_State *L, lua_Debug *frame) {
     kp_watchdog_unhook(watchdog, L);
   } else if (watchdog->grace < LIBRARY_GRACE && is_in_library(L, frame)) {
     watchdog->grace++;
-  } else if (lua_isyieldable(L)) {
-    lua_yield(L, 0); // No pcall can catch this.
   } else {
-    luaL_error(L, "kipup: out of time"); // The hook stays, so this repeats after any pcall.
+    stop(L, frame, watchdog);
   }
 }
 

@@ -14,10 +14,11 @@
 #define KP_WATCHDOG_PERIODS 4
 
 typedef struct kp_watchdog {
-  lua_State *volatile running;   // NULL outside scripts.
-  volatile sig_atomic_t noticed; // Whether the timer has fired since scripts were last entered.
-  int periods_left;              // At 0 the running script is overdue.
-  int grace;                     // Instructions that library code has run while overdue.
+  lua_State *volatile running;      // NULL outside scripts.
+  volatile sig_atomic_t noticed;    // Whether the timer has fired since scripts were last entered.
+  int periods_left;                 // At 0 the running script is overdue.
+  int grace;                        // Instructions that library code has run while overdue.
+  char stopped_at[LUA_IDSIZE + 16]; // "file:line" of the instruction that was due.
   kp_timer *timer;
   double time_limit;
 
@@ -55,6 +56,7 @@ static inline kp_watchdog_visit kp_watchdog_enter(kp_watchdog *watchdog, lua_Sta
   if (!visit.outer) {
     watchdog->noticed = 0;
     watchdog->grace = 0;
+    watchdog->stopped_at[0] = 0;
   }
   watchdog->periods_left = periods;
   watchdog->running = thread;

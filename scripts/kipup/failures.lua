@@ -56,8 +56,8 @@ local function trim(traceback)
   local lines, last = {}, 1
   for line in traceback:gmatch "[^\n]+" do
     if line:find "in upvalue 'call'" or line:find "in field 'call_patiently'" then break end
-    lines[#lines + 1] = line
-    if line:find ":%d+:" and not is_library(line) then last = #lines end
+    if not line:find "^\tkipup/check%.lua:" then lines[#lines + 1] = line end
+    if line:find ":%d+:" and not is_library(line:sub(2)) then last = #lines end
   end
   return table.concat(lines, "\n", 1, last > 1 and last or #lines)
 end
@@ -74,7 +74,14 @@ end
 ---@param traceback? string
 ---@return kipup.Failure
 function failures.describe(game, kind, thrown, traceback)
-  local message = CAUSES[kind] or restore_file_names(game, text_of(thrown))
+  local message = CAUSES[kind] or text_of(thrown)
+  if kind == "time" and thrown and thrown ~= "" then
+    message = thrown .. ": " .. message
+    traceback = traceback and traceback:gsub("\n\t[^\n]-:%d+:", function(top)
+      return top:find(thrown:match "^.*:", 1, true) and "\n\t" .. thrown .. ":"
+    end, 1)
+  end
+  message = restore_file_names(game, message)
   if message:find "attempt to yield across a C%-call boundary$" then message = failures.CANNOT_WAIT end
   traceback = traceback and trim(restore_file_names(game, traceback))
   local file, line, cause = message:match "^([^\n]-):(%d+): (.*)"

@@ -43,7 +43,6 @@ describe("a runaway script", function()
     it("is stopped in " .. place .. ", with its line, and the others go on", function()
       local failure = run(code)
       assert.equal("time", failure.kind)
-      if place:find "close" then return end -- Lua unwinds the stack before it closes.
       assert.matches("game.lua:[23]: the script ran past its time limit", failure.message)
     end)
   end

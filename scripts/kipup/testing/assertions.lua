@@ -112,6 +112,7 @@ return function()
     local is_ours = is_spatial(arguments[1])
     near.positive_message = is_ours and "assertion.kipup" or stock_near.positive_message
     near.negative_message = is_ours and "assertion.kipup" or stock_near.negative_message
-    return (is_ours and our_near or stock_near.callback)(state, arguments, level + 1)
+    if is_ours then return our_near(state, arguments) end
+    return stock_near.callback(state, arguments, level)
   end
 end

@@ -51,7 +51,8 @@ end
 ---@param world kipup.World
 ---@param steps table[]
 function testing.input(world, steps)
-  local by_tick, left, connection = {}, 0, nil
+  local by_tick, left = {}, 0
+  local connection ---@type kipup.Connection
   for index, step in ipairs(check.table("testing.input", "steps", steps)) do
     local seconds = type(step) == "table" and step[1] or nil
     check.not_negative("testing.input", ("steps[%d][1]"):format(index), seconds)
