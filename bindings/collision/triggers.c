@@ -1,7 +1,8 @@
 // Each crossing is two events: one for the trigger, and one for its visitor.
-#include "kipup/collision/triggers.h"
+#include "collision/triggers.h"
 
 #include "character/character.h"
+#include "collision/bodies.h"
 #include "collision/body.h"
 #include "collision/open.h"
 
@@ -45,6 +46,12 @@ static void push_party(lua_State *L, const kp_lua_type *type, uint64_t id, bool 
   lua_settop(L, parties);
 }
 
+static const kp_lua_type *type_of_visitor(kp_trigger_event event) {
+  return event.body.id ? &kp_lua_body_type : &kp_lua_character_type;
+}
+
+static uint64_t id_of_visitor(kp_trigger_event event) { return event.body.id | event.character.id; }
+
 static int collect_events(lua_State *L) {
   kp_lua_check_table(L, 2, "events");
   for (int i = 0;; i++) {
@@ -54,11 +61,49 @@ static int collect_events(lua_State *L) {
     kp_trigger_event event = events[i];
     lua_settop(L, 2);
     push_party(L, &kp_lua_body_type, event.trigger.id, event.entered);
-    push_party(L, event.body.id ? &kp_lua_body_type : &kp_lua_character_type,
-               event.body.id | event.character.id, event.entered);
+    push_party(L, type_of_visitor(event), id_of_visitor(event), event.entered);
     append(L, event.entered ? "trigger_enter" : "trigger_exit", 3, 4);
     append(L, event.entered ? "entered" : "exited", 4, 3);
   }
 }
 
-void kp_lua_open_triggers(lua_State *L) { kp_lua_add_event_source(L, collect_events); }
+static int list_visitors(lua_State *L) {
+  kp_world *world = NULL;
+  kp_body trigger = kp_lua_check_body(L, 1, &world);
+  int slot = 0;
+  kp_error error;
+  kp_lua_check_status(L, kp_body_resolve(world, trigger, &slot, &error), &error);
+  int room = kp_trigger_visitors(world, trigger, NULL, 0);
+  kp_trigger_event *visits = lua_newuserdatauv(L, (size_t)room * sizeof *visits, 0);
+  kp_lua_check_body(L, 1, &world);
+  int count = kp_trigger_visitors(world, trigger, visits, room);
+  lua_createtable(L, count, 0);
+  for (int i = 0; i < count && i < room; i++) {
+    kp_lua_push_object(L, 1, type_of_visitor(visits[i]), id_of_visitor(visits[i]));
+    lua_rawseti(L, -2, i + 1);
+  }
+  return 1;
+}
+
+static int admit(lua_State *L) {
+  const kp_lua_world *world = kp_lua_check(L, 1, &kp_lua_world_type, "the world");
+  kp_trigger_event visit = {
+      .trigger = {kp_lua_check_id(L, 2, &kp_lua_body_type, world, "the trigger")}};
+  if (kp_lua_test(L, 3, &kp_lua_character_type)) {
+    visit.character.id = kp_lua_check_id(L, 3, &kp_lua_character_type, world, "the visitor");
+  } else {
+    visit.body.id = kp_lua_check_id(L, 3, &kp_lua_body_type, world, "the visitor");
+  }
+  if (!kp_triggers_admit(kp_lua_resolve(L, world), visit)) return 0;
+  push_party(L, &kp_lua_body_type, visit.trigger.id, true);
+  push_party(L, type_of_visitor(visit), id_of_visitor(visit), true);
+  return 0;
+}
+
+void kp_lua_open_triggers(lua_State *L) {
+  static const luaL_Reg methods[] = {{"visitors", list_visitors}, {0}};
+  static const luaL_Reg services[] = {{"admit_to_trigger", admit}, {0}};
+  kp_lua_add_methods(L, &kp_lua_body_type, methods);
+  kp_lua_add_private(L, services);
+  kp_lua_add_event_source(L, collect_events);
+}

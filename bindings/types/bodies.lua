@@ -53,6 +53,19 @@ function Body:destroy() end
 ---@return kipup.vec3 lower, kipup.vec3 upper
 function Body:bounds() end
 
+---Who was in this trigger after the last step.
+---@return (kipup.Body|kipup.Character)[]
+function Body:visitors() end
+
+---@class kipup.core
+local core = {}
+
+---For a restored game: counts a visitor as inside, with no event.
+---@param world kipup.World
+---@param trigger kipup.Body
+---@param visitor kipup.Body|kipup.Character
+function core.admit_to_trigger(world, trigger, visitor) end
+
 ---@class kipup.World
 local World = {}
 

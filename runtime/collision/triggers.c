@@ -120,26 +120,30 @@ void kp_triggers_prepare(kp_world *world) {
   world->collision->triggers->watching = true;
 }
 
-// Ids of one world share their stamp, so their order is the same in every run.
+// By slot, and then by generation. Ids of one world share their stamp, so it plays no part.
+static int compare_ids(uint64_t a, uint64_t b) {
+  if (kp_id_index(a) != kp_id_index(b)) return kp_id_index(a) - kp_id_index(b);
+  return (a > b) - (a < b);
+}
+
 static int compare_pairs(const kp_visit *a, const kp_visit *b) {
-  if (a->trigger.id != b->trigger.id) return a->trigger.id < b->trigger.id ? -1 : 1;
+  if (a->trigger.id != b->trigger.id) return compare_ids(a->trigger.id, b->trigger.id);
   if (a->is_character != b->is_character) return a->is_character ? 1 : -1;
-  return (a->visitor > b->visitor) - (a->visitor < b->visitor);
+  return compare_ids(a->visitor, b->visitor);
 }
 
 static int compare_visits(const void *first, const void *second) {
   const kp_visit *a = first;
   const kp_visit *b = second;
   int order = compare_pairs(a, b);
-  return order ? order : (a->part.id > b->part.id) - (a->part.id < b->part.id);
+  return order ? order : compare_ids(a->part.id, b->part.id);
 }
 
-static void report(kp_triggers *triggers, const kp_visit *visit, bool entered) {
-  kp_trigger_event event = {visit->trigger,
+static kp_trigger_event event_of(const kp_visit *visit, bool entered) {
+  return (kp_trigger_event){visit->trigger,
                             {visit->is_character ? 0 : visit->visitor},
                             {visit->is_character ? visit->visitor : 0},
                             entered};
-  arrput(triggers->events, event);
 }
 
 typedef enum presence { ABSENT, PASSING, INSIDE } presence;
@@ -163,8 +167,8 @@ static void report_changes(kp_triggers *triggers) {
     bool was_inside = take_pair(before, &i, pair) == INSIDE;
     presence now = take_pair(after, &j, pair);
     bool entered = !was_inside && now != ABSENT;
-    if (entered) report(triggers, pair, true);
-    if ((was_inside || entered) && now != INSIDE) report(triggers, pair, false);
+    if (entered) arrput(triggers->events, event_of(pair, true));
+    if ((was_inside || entered) && now != INSIDE) arrput(triggers->events, event_of(pair, false));
   }
 }
 
@@ -188,6 +192,44 @@ void kp_collision_update_triggers(kp_world *world) {
 const kp_trigger_event *kp_world_trigger_events(const kp_world *world, int *count) {
   *count = kp_array_count(world->collision->triggers->events);
   return world->collision->triggers->events;
+}
+
+// The place of the first visit that does not come before `pair`.
+static int find_pair(const kp_visit *visits, const kp_visit *pair) {
+  int low = 0;
+  for (int high = kp_array_count(visits); low < high;) {
+    int middle = (low + high) / 2;
+    if (compare_pairs(&visits[middle], pair) < 0) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+int kp_trigger_visitors(const kp_world *world, kp_body trigger, kp_trigger_event *visitors,
+                        int capacity) {
+  const kp_visit *visits = world->collision->triggers->visits;
+  int count = 0;
+  int next = find_pair(visits, &(kp_visit){.trigger = trigger});
+  while (next < kp_array_count(visits) && visits[next].trigger.id == trigger.id) {
+    const kp_visit *pair = &visits[next];
+    if (take_pair(visits, &next, pair) != INSIDE) continue;
+    if (count < capacity) visitors[count] = event_of(pair, true);
+    count++;
+  }
+  return count;
+}
+
+bool kp_triggers_admit(kp_world *world, kp_trigger_event visit) {
+  kp_triggers *triggers = world->collision->triggers;
+  kp_visit pair = {visit.trigger, visit.body.id | visit.character.id, !visit.body.id, true, {0}};
+  int place = find_pair(triggers->visits, &pair);
+  int next = place;
+  if (take_pair(triggers->visits, &next, &pair) == INSIDE) return false;
+  arrins(triggers->visits, (size_t)place, pair);
+  return true;
 }
 
 void kp_triggers_destroy(kp_triggers *triggers) {

@@ -24,6 +24,9 @@ typedef struct kp_triggers {
 // Call when a trigger is added or changed. A world without any keeps no track of paths.
 void kp_triggers_prepare(kp_world *world);
 
+// For a restored game: counts a visitor as inside, with no enter event. False if it already is.
+bool kp_triggers_admit(kp_world *world, kp_trigger_event visit);
+
 void kp_triggers_destroy(kp_triggers *triggers);
 
 #endif

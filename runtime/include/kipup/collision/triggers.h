@@ -23,4 +23,9 @@ typedef struct kp_trigger_event {
 // The array lasts until the next step.
 KP_API const kp_trigger_event *kp_world_trigger_events(const kp_world *world, int *count);
 
+// Who was in a trigger after the last step, each as its enter event. Writes up to `capacity` of
+// them, and returns how many there are.
+KP_API int kp_trigger_visitors(const kp_world *world, kp_body trigger, kp_trigger_event *visitors,
+                               int capacity);
+
 #endif
