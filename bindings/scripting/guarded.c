@@ -36,28 +36,6 @@ static int push_failure_of_thread(lua_State *L, lua_State *thread, int status, b
   return 3;
 }
 
-// resume(thread) gives nothing after a bare yield, which is the path that has to be fast. Otherwise
-// it gives "yielded", "returned", or a failure. For false in place of a thread it gives "gone".
-static int resume(lua_State *L) {
-  lua_State *thread = lua_tothread(L, 1);
-  if (!thread) {
-    lua_pushliteral(L, "gone");
-    return 1;
-  }
-  kp_watchdog *watchdog = watchdog_of(L);
-  int count = 0;
-  kp_watchdog_visit visit = kp_watchdog_enter(watchdog, thread, KP_WATCHDOG_PERIODS);
-  int status = lua_resume(thread, L, 0, &count);
-  bool overdue = kp_watchdog_leave(watchdog, thread, visit);
-  if (overdue || (status != LUA_OK && status != LUA_YIELD)) {
-    return push_failure_of_thread(L, thread, status, overdue);
-  }
-  if (status == LUA_YIELD && count == 0) return 0;
-  lua_pop(thread, count);
-  lua_pushstring(L, status == LUA_YIELD ? "yielded" : "returned");
-  return 1;
-}
-
 // close(thread) runs the <close> variables of a thread that is suspended or dead. It gives a
 // failure if one of them fails.
 static int close_thread(lua_State *L) {
@@ -105,6 +83,36 @@ static int call(lua_State *L) { return call_for(L, KP_WATCHDOG_PERIODS); }
 
 static int call_patiently(lua_State *L) { return call_for(L, KP_WATCHDOG_PERIODS * PATIENCE); }
 
+// A task that never waits part of the way through is a function, which saves it a stack. It returns
+// nothing for a bare yield, or an outcome. False is a task that has ended.
+static int resume_other(lua_State *L) {
+  if (!lua_isfunction(L, 1)) {
+    lua_pushliteral(L, "gone");
+    return 1;
+  }
+  int count = call(L);
+  return lua_toboolean(L, -count) ? count : count - 1;
+}
+
+// resume(thread) gives nothing after a bare yield, which is the path that has to be fast. Otherwise
+// it gives "yielded", "returned", or a failure.
+static int resume(lua_State *L) {
+  lua_State *thread = lua_tothread(L, 1);
+  if (!thread) return resume_other(L);
+  kp_watchdog *watchdog = watchdog_of(L);
+  int count = 0;
+  kp_watchdog_visit visit = kp_watchdog_enter(watchdog, thread, KP_WATCHDOG_PERIODS);
+  int status = lua_resume(thread, L, 0, &count);
+  bool overdue = kp_watchdog_leave(watchdog, thread, visit);
+  if (overdue || (status != LUA_OK && status != LUA_YIELD)) {
+    return push_failure_of_thread(L, thread, status, overdue);
+  }
+  if (status == LUA_YIELD && count == 0) return 0;
+  lua_pop(thread, count);
+  lua_pushstring(L, status == LUA_YIELD ? "yielded" : "returned");
+  return 1;
+}
+
 // follow(coroutine.resume, thread, ...) calls through, while the watchdog follows the script into
 // a coroutine of its own.
 static int follow(lua_State *L) {
@@ -122,6 +130,19 @@ static int follow(lua_State *L) {
   return status == LUA_OK ? lua_gettop(L) : lua_error(L);
 }
 
+// table.pack if the first argument is true, and otherwise nothing. Most runs of a state end that
+// way, and a Lua function of any number of arguments takes twice as long to say so.
+static int pack_outcome(lua_State *L) {
+  if (!lua_toboolean(L, 1)) return 0;
+  int count = lua_gettop(L);
+  lua_createtable(L, count, 1);
+  lua_insert(L, 1);
+  for (int place = count; place > 0; place--) lua_rawseti(L, 1, place);
+  lua_pushinteger(L, count);
+  lua_setfield(L, 1, "n");
+  return 1;
+}
+
 void kp_lua_open_guarded(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"resume", resume}, {"close", close_thread},
@@ -134,5 +155,7 @@ void kp_lua_open_guarded(lua_State *L) {
   lua_pushvalue(L, -1);
   lua_pushcclosure(L, keep_traceback, 1);
   luaL_setfuncs(L, functions, 2);
+  lua_pushcfunction(L, pack_outcome);
+  lua_setfield(L, -2, "pack_outcome");
   lua_pop(L, 1);
 }

@@ -6,7 +6,7 @@
 local core = {}
 
 ---Resumes a script under the limits. Gives nothing after a bare yield.
----@param thread thread|false
+---@param thread thread|function|false
 ---@return "yielded"|"returned"|"gone"|kipup.FailureKind? outcome, any thrown, string? traceback
 function core.resume(thread) end
 
@@ -33,6 +33,11 @@ function core.call_patiently(script, ...) end
 ---@param ... any
 ---@return any ...
 function core.follow(resume, thread, ...) end
+
+---`table.pack(...)` if the first argument is true, and otherwise nothing.
+---@param ... any
+---@return table?
+function core.pack_outcome(...) end
 
 ---@param seconds number 0 for no limit.
 ---@param bytes integer 0 for no limit.

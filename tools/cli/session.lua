@@ -28,6 +28,8 @@ local sessions = {}
 ---@field failures integer
 ---@field over boolean Whether the game has sent "quit", or the replay has ended.
 ---@field muted? boolean
+---@field start? fun(session: kipup.cli.Session) An option's `prepare` may set this, to replace the game's start.
+---@field in_real_time? boolean An option may set this, to make `run` keep to the clock.
 ---@field advance fun(session: kipup.cli.Session) Runs one tick. A command may replace it.
 local Session = {}
 Session.__index = Session
@@ -119,6 +121,7 @@ function sessions.open(arguments, start)
     local prepare = options.prepare
     options.prepare, options.seed, options.hz = nil, arguments.seed, arguments.hz
     prepare(kipup.world(options))
+    start = start or session.start
     if start then start(session) else session.world:start(arguments.game, arguments.args) end
   end
   session.watcher = arguments.watch and session.world:watch() or nil

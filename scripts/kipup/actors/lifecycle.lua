@@ -53,6 +53,7 @@ function lifecycle.blank(game, class, id)
     origin = failures.call_site(),
   }
   local actor = { [records.KEY] = record, id = id, world = game.world, tuning = class.tuning, memory = {} }
+  actor.wait = properties.methods.wait -- The hottest method, found here without a call of __index.
   record.actor = setmetatable(actor, properties.metatable)
   record.main = machine.new_main_task(record)
   return record

@@ -10,6 +10,7 @@ local tasks = require "kipup.tasks.task"
 local values = require "kipup.values"
 
 local yield, pack, unpack, call = coroutine.yield, table.pack, table.unpack, core.call
+local pack_outcome = core.pack_outcome
 
 local machine = {}
 
@@ -39,7 +40,7 @@ local OF_THE_STATE = { run = true, state = true }
 ---@field kept_counts? table<string, integer> How many of them this run has asked for.
 ---@field main kipup.Task Runs the state.
 ---@field watcher? kipup.Task Asks the state's interrupts.
----@field asked? integer The tick at which they were last asked.
+---@field asked? integer The tick at which the state began, and so has asked them itself.
 ---@field tasks table<kipup.Task, true>
 ---@field hook_scope? string What tasks end with, while a hook runs.
 ---@field left table<string, integer> The tick at which each state last gave way.
@@ -211,59 +212,72 @@ function machine.switch(record, where, cause, name, ...)
   machine.enter(record, state or classes.start_state(record.class), arguments, cause)
 end
 
----Acts on what core.call gave for a handler or an interrupt, and tells whether the state ended.
+---Acts on what core.call gave for a handler.
 ---@param record kipup.Record
 ---@param where string
 ---@param cause string
 ---@param kind string|false
 ---@param name any
 ---@param ... any
----@return boolean
 function machine.react(record, where, cause, kind, name, ...)
   if kind then
     machine.fail(record, failures.describe(record.game, kind, name, ...))
   elseif name then
     machine.switch(record, where, cause, name, ...)
   end
-  return (kind or name or record.halted) and true or false
 end
 
+local function heed(record, outcome)
+  record.left[record.state.name] = record.game.tick
+  machine.switch(record, record.state.where, "interrupt", unpack(outcome, 1, outcome.n))
+end
+
+-- Gives what the first interrupt to name a state returned.
 local function ask_interrupts(record)
-  local state, tick = record.state, record.game.tick
-  record.asked = tick
-  for index = 1, #state.interrupts do
-    local interrupt = state.interrupts[index]
-    if machine.react(record, state.where, "interrupt", call(interrupt, record.actor)) then
-      record.left[state.name] = tick
-      return true
+  local interrupts = record.state.interrupts
+  for index = 1, #interrupts do
+    local outcome = pack_outcome(interrupts[index](record.actor))
+    if outcome or record.halted then return outcome end
+  end
+end
+
+-- The watcher is a task of its own, just before the state's, so the state can stay parked.
+local function new_watcher(record)
+  local game = record.game
+  local watcher = tasks.blank(game, record, "run", record.main.order - 0.5)
+  watcher.on_failure = record.main.on_failure
+  function watcher.thread()
+    if not (record.begun and record.state.interrupts) then
+      watcher.parked = true
+      return "yielded"
     end
+    local outcome = record.asked ~= game.tick and ask_interrupts(record)
+    if outcome then heed(record, outcome) end
+  end
+  return watcher
+end
+
+-- Asks the interrupts as a state begins, and tells whether it goes ahead.
+local function passes_interrupts(record)
+  local kind, outcome, traceback = call(ask_interrupts, record)
+  if kind then
+    machine.fail(record, failures.describe(record.game, kind, outcome, traceback))
+  elseif outcome then
+    heed(record, outcome)
+  elseif not record.halted then
+    record.asked = record.game.tick
+    if not (record.watcher and record.watcher.thread) then record.watcher = new_watcher(record) end
+    scheduler.wake(record.watcher)
+    return true
   end
   return false
 end
 
-local function watch_interrupts(record)
-  while true do
-    if record.begun and record.state.interrupts then
-      if record.asked ~= record.game.tick then ask_interrupts(record) end
-      yield()
-    else
-      scheduler.park(record.watcher)
-    end
-  end
-end
-
-local function wake_watcher(record)
-  local watcher = record.watcher or tasks.blank(record.game, record, "run", record.main.order - 0.5)
-  record.watcher, watcher.on_failure = watcher, record.main.on_failure
-  watcher.thread = watcher.thread or coroutine.create(function() watch_interrupts(record) end)
-  scheduler.wake(watcher)
-end
-
 -- Takes what the state's function returned, and tells whether to stop calling that function.
-local function conclude(record, name, ...)
-  if name then
+local function conclude(record, outcome)
+  if outcome then
     record.left[record.state.name] = record.game.tick
-    machine.switch(record, record.state.where, "return", name, ...)
+    machine.switch(record, record.state.where, "return", unpack(outcome, 1, outcome.n))
     return true
   end
   forget_run(record)
@@ -276,15 +290,16 @@ end
 
 local function repeat_state(record)
   local actor, body, arguments = record.actor, record.state.body, record.arguments
-  local function ends(name, ...) return (name or record.marked) and conclude(record, name, ...) end
-  if arguments.n == 0 then
-    while not ends(body(actor)) do
-      yield()
+  local count = arguments.n
+  while true do
+    local outcome
+    if count == 0 then
+      outcome = pack_outcome(body(actor))
+    else
+      outcome = pack_outcome(body(actor, unpack(arguments, 1, count)))
     end
-  else
-    while not ends(body(actor, unpack(arguments, 1, arguments.n))) do
-      yield()
-    end
+    if (outcome or record.marked) and conclude(record, outcome) then return end
+    yield()
   end
 end
 
@@ -294,10 +309,8 @@ local function drive(record)
     -- A state that gave way in this tick starts again in the next, so a loop of states cannot hang.
     if record.left[record.state.name] == game.tick then yield() end
     if game.watch then game.watch(record.actor) end
-    local interrupts = record.state.interrupts
-    if not (interrupts and ask_interrupts(record)) then
+    if not record.state.interrupts or passes_interrupts(record) then
       record.begun = true
-      if interrupts then wake_watcher(record) end
       repeat_state(record)
     end
   end

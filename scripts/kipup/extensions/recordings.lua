@@ -22,6 +22,21 @@ local World = core.World
 
 local RECORD_OPTIONS = { game = check.string, args = check.table, save = check.string }
 
+-- Opens the file at the first write, so a recorder that is refused leaves an old file alone.
+local function writer_of(path)
+  local file, cause
+  local function write(bytes)
+    if not file then
+      file, cause = io.open(path, "wb")
+      if not file then return nil, "cannot write " .. cause end
+      file:setvbuf "no" -- One write for each block, so a crash leaves whole blocks.
+    end
+    local written, why = file:write(bytes)
+    return written, why and ("cannot write %s: %s"):format(path, why)
+  end
+  return write, function() return file and file:close() end
+end
+
 ---Records from now until the recorder is closed. The file is brought up to date once a second.
 ---@param path string
 ---@param options? kipup.RecordOptions
@@ -33,16 +48,11 @@ function World:record(path, options)
   if options.game and not options.save and game.tick > 0 then
     check.fail("World:record", "a recording of a game file starts before the first tick")
   end
-  local file, cause = io.open(path, "wb")
-  if not file then return nil, "io", "cannot write " .. cause end
-  file:setvbuf "no" -- One write for each block, so a crash leaves whole blocks.
-  local function write(bytes)
-    local written, why = file:write(bytes)
-    return written, why and ("cannot write %s: %s"):format(path, why)
-  end
   options = { game = options.game and files.tidy(options.game), args = options.args, save = options.save }
-  local function finish() file:close() end
-  return refusal.catch("cannot record " .. path, "unsaveable", new_recorder, game, options, write, finish)
+  local preface = "cannot record " .. path
+  local recorder, code, detail = refusal.catch(preface, "unsaveable", new_recorder, game, options, writer_of(path))
+  if not (recorder and recorder.problem) then return recorder, code, detail end
+  return nil, select(2, recorder:close())
 end
 
 ---@class kipup.ReplayOptions

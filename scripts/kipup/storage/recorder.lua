@@ -137,13 +137,14 @@ Recorder.__close = Recorder.close
 ---@param finish function
 ---@return kipup.Recorder
 return function(game, options, write, finish)
+  snapshot.refuse_client(game)
   local head, checksum = container.head(container.RECORDING)
   local recorder = { game = game, write = write, finish = finish, checksum = checksum, flushed_at = core.wall_clock() }
   recorder.entries, recorder.traces, recorder.connections, recorder.texts = {}, {}, {}, {}
   local heading = { simulation = core.api.version, options = schema.options_of(game), tick = game.tick }
   heading.game, heading.args, heading.save = options.game, options.args or {}, options.save
   local payload = encode(heading, {}, "options")
-  write(head)
+  recorder.problem = select(2, write(head))
   write_block(recorder, payload)
   for _, file in ipairs(loader.in_order(game.files)) do
     note_script(recorder, file.path, file.text)

@@ -50,10 +50,17 @@ local function describe_native_side(world, root)
   end
 end
 
+---@param game kipup.Game
+function snapshot.refuse_client(game)
+  local is_client = core.fields(game.world).client
+  if is_client then refusal.raise("unsaveable", "a client holds only copies of a server's game") end
+end
+
 ---Raises a refusal if some value cannot be saved.
 ---@param game kipup.Game
 ---@return string
 function snapshot.take(game)
+  snapshot.refuse_client(game)
   local world = game.world
   local tick, random = core.get_progress(world)
   local root = {

@@ -86,6 +86,7 @@ function scheduler.discard(task)
   if not thread then return nil end
   task.thread = false
   scheduler.wake(task)
+  if type(thread) == "function" then return nil end
   local failed_before = coroutine.status(thread) == "dead"
   local kind, thrown, traceback = core.close(thread)
   if not failed_before then return kind, thrown, traceback end
@@ -186,7 +187,7 @@ function scheduler.run(game)
 end
 
 ---A stand-in for `game.resume` that tells the profiler whose script runs next.
----@param thread thread|false
+---@param thread thread|function|false
 ---@return any ...
 function scheduler.resume_watched(thread)
   local task = current --[[@as kipup.Task]]

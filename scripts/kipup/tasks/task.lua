@@ -16,7 +16,7 @@ local MAX_TASKS = 1000000
 ---@field record kipup.Record|false Of the actor that owns it.
 ---@field scope "run"|"state"|"actor"|"world" What it ends with.
 ---@field order number
----@field thread thread|false
+---@field thread thread|function|false A function is called once a tick, and cannot wait.
 ---@field queued boolean Whether it is on one of the scheduler's lists.
 ---@field parked boolean
 ---@field due integer|false The tick at which a parked task wakes by itself.

@@ -14,7 +14,7 @@ end
 
 function command.main(arguments)
   local session = sessions.open(arguments)
-  local world, in_real_time = session.world, arguments.watch or arguments.console
+  local world, in_real_time = session.world, arguments.watch or session.in_real_time
   session:loop(arguments.ticks or not in_real_time and world:ticks_in(DEFAULT_SECONDS) or nil, in_real_time)
   local summary = ("ended at tick %d"):format(world.tick)
   if not world.closed then summary = ("%s with hash %016x"):format(summary, world:hash()) end

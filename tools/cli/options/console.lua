@@ -12,7 +12,9 @@ function option.define(parser, command)
 end
 
 function option.open(session)
-  if session.arguments.console then print "console: try world:actors(), actor(1).memory, or world:send 'quit'" end
+  if not session.arguments.console then return end
+  session.in_real_time = true
+  print "console: try world:actors(), actor(1).memory, or world:send 'quit'"
 end
 
 local function take_line(world, line)
