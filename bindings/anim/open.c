@@ -1,3 +1,6 @@
-#include "binding.h"
+#include "anim/assets.h"
 
-void kp_lua_open_anim(lua_State *L) { (void)L; }
+void kp_lua_open_anim(lua_State *L) {
+  kp_lua_open_skeleton(L);
+  kp_lua_open_clip(L);
+}

@@ -2,11 +2,13 @@
 #include "character/open.h"
 #include "collision/body.h"
 #include "nav/profile.h"
+#include "ragdoll/rig.h"
 
 static const kp_lua_option options[] = {
     KP_LUA_OPTION(kp_character_definition, position, kp_lua_read_vec3),
     KP_LUA_OPTION(kp_character_definition, facing, kp_lua_read_vec3),
     KP_LUA_OPTION(kp_character_definition, profile, kp_lua_read_profile),
+    KP_LUA_OPTION(kp_character_definition, rig, kp_lua_read_rig),
     KP_LUA_OPTION(kp_character_definition, mass, kp_lua_read_float),
     KP_LUA_OPTION(kp_character_definition, strength, kp_lua_read_float),
     KP_LUA_OPTION(kp_character_definition, flying, kp_lua_read_boolean),

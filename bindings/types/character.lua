@@ -7,7 +7,8 @@ local World = {}
 ---@field position? kipup.Vector Between the feet; the origin by default.
 ---@field facing? kipup.Vector A direction, of which the level part counts; -Z by default.
 ---@field profile? kipup.Profile Its size and abilities; a person's by default.
----@field mass? number By default a person's of this height: 70 kg at 1.8 m.
+---@field rig? kipup.Rig Its bones and motions; by default a humanoid of the profile's height.
+---@field mass? number By default its rig's, or a person's of this height: 70 kg at 1.8 m.
 ---@field strength? number The most force with which it pushes props; 500 N by default.
 ---@field flying? boolean Whether it moves in three dimensions, with no gravity.
 

@@ -1,18 +1,159 @@
 #include "ragdoll/layer.h"
 
+#include "base/error.h"
+#include "base/hash.h"
+#include "dynamics/dynamics.h"
+#include "ragdoll/get_up/rise.h"
+#include "ragdoll/switching.h"
+
+typedef void ragdoll_stage(kp_world *world, kp_ragdoll_record *ragdoll);
+
+typedef struct event_sink {
+  kp_world *world;
+  const kp_ragdoll_record *ragdoll;
+} event_sink;
+
 kp_status kp_ragdolls_create(kp_world *world, kp_error *error) {
-  (void)error;
-  world->ragdolls = 0;
-  return KP_OK;
+  world->ragdolls = calloc(1, sizeof *world->ragdolls);
+  return world->ragdolls ? KP_OK : kp_out_of_memory(error);
 }
 
-void kp_ragdolls_destroy(kp_world *world) { (void)world; }
+static void clear_events(kp_ragdolls *all) {
+  for (int i = 0; i < kp_array_count(all->events); i++) kp_clip_release(all->events[i].clip);
+  kp_array_clear(all->events);
+}
+
+void kp_ragdolls_destroy(kp_world *world) {
+  kp_ragdolls *all = world->ragdolls;
+  if (!all) return;
+  for (int i = 0; i < kp_array_count(all->records); i++) kp_ragdoll_free(all->records[i]);
+  clear_events(all);
+  arrfree(all->events);
+  arrfree(all->records);
+  arrfree(all->active);
+  kp_rig_release(all->humanoid);
+  free(all);
+}
 
 uint64_t kp_ragdolls_hash(const kp_world *world, uint64_t hash) {
-  (void)world;
+  for (int i = 0; i < kp_array_count(world->ragdolls->records); i++) {
+    const kp_ragdoll_record *ragdoll = world->ragdolls->records[i];
+    if (!ragdoll) continue;
+    uint64_t state[] = {ragdoll->simulated, ragdoll->returning, ragdoll->flinching,
+                        (uint64_t)ragdoll->rise.ticks};
+    hash = KP_HASH_VALUE(KP_HASH_VALUE(hash, state), ragdoll->gait);
+    hash = kp_hash(hash, ragdoll->strengths, (size_t)ragdoll->part_count * sizeof(float));
+    hash = kp_mixer_hash(&ragdoll->mixer, hash);
+  }
   return hash;
 }
 
-void kp_ragdolls_drive(kp_world *world) { (void)world; }
+kp_status kp_ragdolls_resolve(const kp_world *world, kp_character character,
+                              kp_ragdoll_record **ragdoll, kp_error *error) {
+  int slot = 0;
+  KP_TRY(kp_characters_resolve(world, character, &slot, error));
+  *ragdoll = world->ragdolls->records[slot];
+  return KP_OK;
+}
 
-void kp_ragdolls_follow(kp_world *world) { (void)world; }
+kp_status kp_ragdolls_resolve_part(const kp_world *world, kp_character character, int part,
+                                   kp_ragdoll_record **ragdoll, kp_error *error) {
+  KP_TRY(kp_ragdolls_resolve(world, character, ragdoll, error));
+  if (part >= 0 && part < (*ragdoll)->part_count) return KP_OK;
+  return kp_misuse(error, "the rig has no part number %d", part);
+}
+
+void kp_ragdoll_activate(kp_world *world, const kp_ragdoll_record *ragdoll) {
+  world->ragdolls->active[ragdoll->character / 64] |= (uint64_t)1 << ragdoll->character % 64;
+}
+
+static inline void for_each_active(kp_world *world, ragdoll_stage *stage) {
+  const kp_ragdolls *all = world->ragdolls;
+  for (int word = 0; word < kp_array_count(all->active); word++) {
+    for (uint64_t left = all->active[word]; left; left &= left - 1) {
+      stage(world, all->records[word * 64 + __builtin_ctzll(left)]);
+    }
+  }
+}
+
+static void steer(kp_world *world, kp_ragdoll_record *ragdoll) {
+  kp_character_record *character = kp_character_of(world, ragdoll);
+  kp_transform motion;
+  if (character->mode != KP_CHARACTER_STANDING ||
+      !kp_mixer_root_motion(&ragdoll->mixer, world->tick_seconds, ragdoll->rig->links[0].bone,
+                            &motion)) {
+    return;
+  }
+  kp_character handle = kp_characters_handle(world, ragdoll->character);
+  kp_vec3 way = kp_rotate(kp_heading(character->state.forward), motion.position);
+  kp_vec3 velocity =
+      kp_add_scaled(character->input.velocity, way, ragdoll->scale / world->tick_seconds);
+  kp_character_move(world, handle, velocity, NULL);
+  kp_character_face(world, handle, kp_rotate(motion.rotation, character->state.forward), NULL);
+}
+
+void kp_ragdolls_steer(kp_world *world) {
+  if (world->ragdolls->playing > 0) for_each_active(world, steer);
+}
+
+// Negative when going backwards. In the air and on the ground there is nothing to step on.
+static float pace_of(const kp_character_record *character) {
+  const kp_character_state *state = &character->state;
+  if (character->mode != KP_CHARACTER_STANDING || !state->grounded) return 0;
+  kp_vec3 own = kp_level(kp_subtract(state->velocity, state->ground_velocity));
+  float speed = kp_length(own);
+  return kp_dot(own, state->forward) < -0.3F * speed ? -speed : speed;
+}
+
+static void note_event(void *context, const kp_playback *playback, const char *name) {
+  const event_sink *sink = context;
+  kp_animation_event event = {kp_characters_handle(sink->world, sink->ragdoll->character),
+                              kp_clip_retain(playback->clip), name, playback->play.layer};
+  arrput(sink->world->ragdolls->events, event);
+}
+
+static void animate(kp_world *world, kp_ragdoll_record *ragdoll) {
+  const kp_character_record *character = kp_character_of(world, ragdoll);
+  float seconds = world->tick_seconds;
+  if (!kp_ragdoll_is_limp(ragdoll) || ragdoll->gait.speed != 0) {
+    float pace = pace_of(character) / ragdoll->scale;
+    ragdoll->gait = kp_gait_advanced(&ragdoll->rig->gaits, ragdoll->gait, pace, seconds);
+  }
+  if (ragdoll->mixer.count > 0) {
+    kp_mixer_advance(&ragdoll->mixer, seconds, note_event, &(event_sink){world, ragdoll});
+    world->ragdolls->playing++;
+  }
+  if (ragdoll->flinching) kp_ragdoll_advance_flinch(world, ragdoll);
+  if (ragdoll->returning) kp_ragdoll_advance_returns(ragdoll, seconds);
+  if (character->mode == KP_CHARACTER_GETTING_UP) kp_rise_advance(world, ragdoll);
+  if (ragdoll->simulated) kp_ragdoll_drive(world, ragdoll);
+}
+
+void kp_ragdolls_drive(kp_world *world) {
+  clear_events(world->ragdolls);
+  world->ragdolls->playing = 0;
+  for_each_active(world, animate);
+}
+
+// A limp one has work only while its motors' targets change, or something else moves it.
+static void finish_tick(kp_world *world, kp_ragdoll_record *ragdoll) {
+  if (!kp_ragdoll_is_limp(ragdoll)) {
+    if (ragdoll->watched) kp_ragdoll_update_idle_bodies(world, ragdoll);
+    return;
+  }
+  bool carried = ragdoll->settings.driven && !kp_ragdoll_is_asleep(world, ragdoll);
+  if (carried) kp_ragdoll_follow(world, ragdoll);
+  if (carried || ragdoll->mixer.count > 0 || (ragdoll->powered && ragdoll->gait.speed != 0)) return;
+  world->ragdolls->active[ragdoll->character / 64] &= ~((uint64_t)1 << ragdoll->character % 64);
+}
+
+void kp_ragdolls_follow(kp_world *world) {
+  int count = 0;
+  const int *clusters = kp_clusters_moved(world, &count);
+  for (int i = 0; i < count; i++) {
+    int owner = kp_cluster_owner(world, clusters[i]);
+    const kp_ragdoll_record *ragdoll = owner < 0 ? NULL : world->ragdolls->records[owner];
+    if (ragdoll && kp_ragdoll_is_limp(ragdoll)) kp_ragdoll_follow(world, ragdoll);
+  }
+  for_each_active(world, finish_tick);
+}

@@ -49,6 +49,16 @@ KP_API kp_status kp_character_go_limp(kp_world *world, kp_character character, k
 KP_API kp_status kp_ragdoll_push(kp_world *world, kp_character character, kp_vec3 impulse,
                                  const kp_vec3 *at, kp_error *error);
 
+// A driven ragdoll saves up its pushes for whoever simulates it. This gives what they add to its
+// velocity and to its spin about the centre of mass, and forgets them.
+KP_API kp_status kp_ragdoll_take_push(kp_world *world, kp_character character, kp_vec3 *velocity,
+                                      kp_vec3 *spin, kp_error *error);
+
+// Decides whether a driven ragdoll is `asleep`. Resting stops it, and it then costs nothing until
+// its parts are next written. Otherwise they go on at the velocities that were written.
+KP_API kp_status kp_ragdoll_set_resting(kp_world *world, kp_character character, bool resting,
+                                        kp_error *error);
+
 // Where every part is now, in any mode. The first is enough for drawing, and is quicker.
 KP_API kp_status kp_ragdoll_read_transforms(const kp_world *world, kp_character character,
                                             kp_transform *transforms, kp_error *error);
@@ -83,5 +93,10 @@ KP_API kp_status kp_ragdoll_loosen(kp_world *world, kp_character character, int 
 // Hands a loosened part and all that hangs from it back to the animation, over some seconds.
 KP_API kp_status kp_ragdoll_tighten(kp_world *world, kp_character character, int part,
                                     float seconds, kp_error *error);
+
+// Loosens a part for some seconds with this strength, for a push to act on, and then tightens it.
+// What is loose already stays as it is.
+KP_API kp_status kp_ragdoll_flinch(kp_world *world, kp_character character, int part,
+                                   float strength, float seconds, kp_error *error);
 
 #endif

@@ -8,6 +8,7 @@
 #include "kipup/dynamics/joints.h"
 
 #define KP_MAX_PARTS 64
+#define KP_MAX_RIG_CLIPS 4096
 
 typedef struct kp_rig kp_rig;
 
@@ -45,6 +46,8 @@ typedef struct kp_rig_definition {
   // Each may be NULL. A rig that has the 15 parts of kp_humanoid_part, under their names and with
   // hinges at its elbows and knees, gets a built-in motion for each that is missing.
   const kp_clip *motions[KP_MOTION_COUNT];
+  const kp_clip *const *clips; // More, for kp_rig_find_clip.
+  int clip_count;
 } kp_rig_definition;
 
 // The parts of a humanoid, in the order that its rig has them.
@@ -99,6 +102,9 @@ KP_API const kp_rig_definition *kp_rig_describe(const kp_rig *rig);
 
 // -1 if no part has that name.
 KP_API int kp_rig_find_part(const kp_rig *rig, const char *name);
+
+// The motion, or else the first clip, of that name. NULL if there is none.
+KP_API const kp_clip *kp_rig_find_clip(const kp_rig *rig, const char *name);
 
 KP_API float kp_rig_height(const kp_rig *rig);
 KP_API float kp_rig_mass(const kp_rig *rig);

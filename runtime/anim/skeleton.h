@@ -1,0 +1,58 @@
+// The inside of a skeleton, and arithmetic on poses.
+#ifndef KP_ANIM_SKELETON_H
+#define KP_ANIM_SKELETON_H
+
+#include <stdatomic.h>
+
+#include "base/vector.h"
+#include "kipup/anim/skeleton.h"
+
+struct kp_skeleton {
+  atomic_int references;
+  int bone_count;
+  uint64_t layout; // A digest of the names and the parents.
+  kp_bone bones[]; // Their names follow in the same block.
+};
+
+static inline bool kp_mask_has(const kp_bone_mask *mask, int bone) {
+  return mask->words[bone / 64] >> (bone % 64) & 1;
+}
+
+static inline void kp_mask_put(kp_bone_mask *mask, int bone, bool included) {
+  uint64_t bit = (uint64_t)1 << (bone % 64);
+  mask->words[bone / 64] = included ? mask->words[bone / 64] | bit : mask->words[bone / 64] & ~bit;
+}
+
+// Eases from 0 to 1 as the fraction does, and stays there outside that range.
+static inline float kp_ease(float fraction) {
+  float t = kp_clamp(fraction, 0, 1);
+  return t * t * (3 - 2 * t);
+}
+
+// Copies a string to `*cursor` and moves that past it.
+const char *kp_pack_name(char **cursor, const char *name);
+
+// KP_MISUSE unless the name has from 1 to `limit` bytes.
+kp_status kp_check_name(const char *noun, const char *name, int limit, kp_error *error);
+
+// Puts `noun "name": ` before the message of a failed call, and passes its status on.
+kp_status kp_blame(kp_status status, const char *noun, const char *name, kp_error *error);
+
+kp_status kp_check_placement(kp_transform transform, kp_error *error);
+kp_status kp_check_bone_count(const kp_skeleton *skeleton, int count, kp_error *error);
+
+void kp_pose_rest(const kp_skeleton *skeleton, kp_transform *pose);
+
+// The model transform of one bone of a local pose.
+kp_transform kp_pose_locate(const kp_skeleton *skeleton, const kp_transform *pose, int bone);
+
+// A slerp that skips the trigonometry where a straight line is as good.
+kp_quat kp_quat_mix(kp_quat from, kp_quat to, float fraction);
+
+kp_transform kp_transform_mix(kp_transform from, kp_transform to, float fraction);
+kp_transform kp_transform_inverse(kp_transform transform);
+
+// The steady angular velocity that turns one rotation into another in some seconds.
+kp_vec3 kp_spin_between(kp_quat from, kp_quat to, float seconds);
+
+#endif

@@ -1,0 +1,175 @@
+// Planning a get-up: where in the motion to start, which way to face, and how to blend.
+#include "base/error.h"
+#include "kipup/ragdoll/get_up.h"
+#include "ragdoll/get_up/rise.h"
+#include "ragdoll/posing.h"
+#include "ragdoll/switching.h"
+
+#define MAX_SECONDS 60.0F
+
+// The first half of the motion is searched for a start, in this many steps.
+enum { STARTS = 10 };
+
+// The ends of the limbs set off this share of the blend after the pelvis.
+#define STAGGER 0.2F
+
+// In body heights a second, and in body heights: nearer than that, the motion need not wait.
+#define CRAWL_SPEED 0.7F
+#define NO_CRAWL 0.15F
+
+// With no motion, the blend is the whole of the get-up, and takes at least this long.
+#define BARE_RISE_SECONDS 0.7F
+
+typedef struct match {
+  float time;
+  kp_quat heading;
+  float error; // The mean squared distance between the parts.
+} match;
+
+// The turn about the vertical that best lays a pose over the body: a weighted Procrustes fit.
+static match match_pose(const kp_ragdoll_record *ragdoll, const kp_vec3 *lying,
+                        const kp_transform *posed) {
+  float cosine = 0;
+  float sine = 0;
+  float error = 0;
+  for (int i = 1; i < ragdoll->part_count; i++) {
+    kp_vec3 lever = kp_subtract(posed[i].position, posed[0].position);
+    float weight = ragdoll->rig->parts[i].mass / ragdoll->rig->mass;
+    cosine += weight * kp_dot(kp_level(lever), lying[i]);
+    sine += weight * kp_cross(lever, lying[i]).y;
+    error += weight *
+             (kp_length_squared(lever) + kp_length_squared(lying[i]) - 2 * lever.y * lying[i].y);
+  }
+  kp_vec3 forward = kp_unit_or((kp_vec3){-sine, 0, -cosine}, KP_FORWARD);
+  return (match){0, kp_heading(forward), error - 2 * sqrtf(sine * sine + cosine * cosine)};
+}
+
+// A body that is slumped against a wall need not lie down first.
+static match find_start(const kp_world *world, const kp_ragdoll_record *ragdoll,
+                        const kp_stand_up *plan) {
+  kp_quat tilt = kp_quat_between(KP_UP, plan->room.normal);
+  kp_vec3 pelvis = kp_part_body(world, ragdoll, 0)->transform.position;
+  kp_vec3 lying[KP_MAX_PARTS];
+  for (int i = 0; i < ragdoll->part_count; i++) {
+    lying[i] =
+        kp_unrotate(tilt, kp_subtract(kp_part_body(world, ragdoll, i)->transform.position, pelvis));
+  }
+  kp_transform posed[KP_MAX_PARTS];
+  if (!plan->motion) {
+    for (int i = 0; i < ragdoll->part_count; i++) {
+      posed[i].position =
+          kp_lerp(ragdoll->rig->parts[i].point0, ragdoll->rig->parts[i].point1, 0.5F);
+    }
+    return match_pose(ragdoll, lying, posed);
+  }
+  match best = {0, KP_IDENTITY, FLT_MAX};
+  for (int i = 0; i < STARTS; i++) {
+    float time = plan->motion->definition.duration * 0.5F * (float)i / STARTS;
+    kp_rig_sample_parts(ragdoll->rig, ragdoll->scale, plan->motion, time, posed);
+    match found = match_pose(ragdoll, lying, posed);
+    // A later start has to be clearly better, since it cuts the motion short.
+    if (found.error < 0.7F * best.error) best = (match){time, found.heading, found.error};
+  }
+  return best;
+}
+
+static kp_rise plan_rise(const kp_world *world, const kp_ragdoll_record *ragdoll,
+                         const kp_stand_up *plan, match start) {
+  kp_vec3 pelvis = kp_part_body(world, ragdoll, 0)->transform.position;
+  float height = kp_character_of(world, ragdoll)->state.height;
+  float distance = kp_length(kp_level(kp_subtract(plan->room.position, pelvis))) / height;
+  kp_rise rise = {.from = start.time, .speed = plan->speed, .blend = plan->blend};
+  rise.normal = kp_unrotate(start.heading, plan->room.normal);
+  if (plan->motion) {
+    rise.motion = kp_clip_retain(plan->motion);
+    rise.crawl = kp_clamp((distance - NO_CRAWL) / CRAWL_SPEED, 0, MAX_SECONDS);
+    rise.duration = rise.crawl + (plan->motion->definition.duration - start.time) / plan->speed;
+  } else if (plan->blend > 0) {
+    rise.blend =
+        kp_max(plan->blend, kp_clamp(distance / CRAWL_SPEED, BARE_RISE_SECONDS, MAX_SECONDS));
+  }
+  rise.duration = kp_max(rise.duration, rise.blend);
+  return rise;
+}
+
+// Notes how the body differs from the start of the motion, so that the first pose is the same one.
+static void start_blend(const kp_world *world, kp_ragdoll_record *ragdoll, kp_vec3 pelvis,
+                        kp_quat heading) {
+  const kp_rig *rig = ragdoll->rig;
+  kp_rise *rise = &ragdoll->rise;
+  kp_figure animated;
+  kp_ragdoll_animated_figure(world, ragdoll, 0, &animated);
+  rise->gap =
+      kp_unrotate(heading, kp_subtract(pelvis, animated.bones[rig->links[0].bone].position));
+  for (int i = 0; i < ragdoll->part_count; i++) {
+    float delay = i > 0 ? STAGGER * (float)rig->links[i].depth / (float)rig->depth : 0;
+    ragdoll->returns[i] = (kp_return){kp_ragdoll_difference(world, ragdoll, i, &animated),
+                                      -delay * rise->blend, (1 - STAGGER) * rise->blend};
+  }
+}
+
+static void stand_up(kp_world *world, kp_ragdoll_record *ragdoll, const kp_stand_up *plan) {
+  kp_figure lying;
+  kp_ragdoll_figure(world, ragdoll, 0, &lying);
+  kp_vec3 shift = kp_subtract(kp_character_of(world, ragdoll)->state.position, plan->room.position);
+  kp_vec3 pelvis = kp_add(lying.bones[ragdoll->rig->links[0].bone].position, shift);
+  kp_ragdoll_local_pose(world, ragdoll, 0, ragdoll->held);
+
+  match start = find_start(world, ragdoll, plan);
+  ragdoll->rise = plan_rise(world, ragdoll, plan, start);
+  ragdoll->gait.speed = 0;
+  kp_mixer_stop(&ragdoll->mixer, KP_EVERY_LAYER, 0);
+  kp_vec3 forward = kp_unit_or(kp_level(kp_rotate(start.heading, KP_FORWARD)), KP_FORWARD);
+  kp_characters_place(world, ragdoll->character, plan->room.position, forward, KP_ZERO);
+  kp_characters_set_mode(world, ragdoll->character, KP_CHARACTER_GETTING_UP);
+  start_blend(world, ragdoll, pelvis, start.heading);
+  kp_ragdoll_simulate(world, ragdoll, 0, NULL);
+  if (ragdoll->rise.blend > 0) ragdoll->returning = ragdoll->rig->links[0].branch;
+  if (ragdoll->rise.duration == 0) kp_rise_advance(world, ragdoll);
+  if (ragdoll->watched) kp_ragdoll_update_idle_bodies(world, ragdoll);
+}
+
+kp_status kp_character_stand_up(kp_world *world, kp_character character,
+                                const kp_stand_up *stand_up_plan, kp_error *error) {
+  kp_stand_up plan = *stand_up_plan;
+  kp_ragdoll_record *ragdoll = NULL;
+  KP_TRY(kp_check_vector("position", plan.room.position, error));
+  KP_TRY(kp_check_direction("normal", plan.room.normal, error));
+  KP_TRY(kp_check_range("blend", plan.blend, 0, MAX_SECONDS, error));
+  KP_TRY(kp_check_range("speed", plan.speed, 0.01F, 100, error));
+  KP_TRY(kp_ragdolls_resolve(world, character, &ragdoll, error));
+  if (plan.motion)
+    KP_TRY(kp_clip_check_skeleton(plan.motion, ragdoll->rig->definition.skeleton, error));
+  if (!kp_ragdoll_is_limp(ragdoll)) return kp_fail(error, "not_limp", "the character is not limp");
+  plan.room.normal = kp_vec3_normalized(plan.room.normal);
+  stand_up(world, ragdoll, &plan);
+  return KP_OK;
+}
+
+kp_status kp_character_is_face_up(const kp_world *world, kp_character character, bool *face_up,
+                                  kp_error *error) {
+  kp_ragdoll_record *ragdoll = NULL;
+  KP_TRY(kp_ragdolls_resolve(world, character, &ragdoll, error));
+  kp_figure figure;
+  kp_ragdoll_figure(world, ragdoll, 0, &figure);
+  const kp_rig *rig = ragdoll->rig;
+  // The front of an upright trunk is ahead of it, and that of a level one, the belly, is below.
+  kp_vec3 spine = kp_subtract(rig->parts[rig->trunk].point1, rig->parts[rig->trunk].point0);
+  kp_vec3 front = fabsf(spine.z) > fabsf(spine.y) ? kp_negate(KP_UP) : KP_FORWARD;
+  float skyward = 0;
+  for (int i = 0; i < 2; i++) {
+    int part = i * rig->trunk;
+    skyward += kp_rotate(figure.parts[part].rotation, kp_unrotate(rig->links[part].rest, front)).y;
+  }
+  *face_up = skyward > 0;
+  return KP_OK;
+}
+
+kp_status kp_character_get_blend(const kp_world *world, kp_character character, float *blend,
+                                 kp_error *error) {
+  kp_ragdoll_record *ragdoll = NULL;
+  KP_TRY(kp_ragdolls_resolve(world, character, &ragdoll, error));
+  const kp_rise *rise = &ragdoll->rise;
+  *blend = kp_ragdoll_is_limp(ragdoll) ? 0 : kp_rise_blend(rise, kp_rise_time(world, rise));
+  return KP_OK;
+}

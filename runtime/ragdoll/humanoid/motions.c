@@ -1,0 +1,207 @@
+#include "ragdoll/humanoid/motions.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/elementary.h"
+
+#define IDLE_SECONDS 4.0F
+#define WALK_SECONDS 0.95F
+#define RUN_SECONDS 0.68F
+
+typedef struct key {
+  float time;
+  kp_posture posture;
+} key;
+
+// Each key reads: time; hips (right, up, ahead); pelvis, chest and head (pitch, yaw, roll); then
+// both hands, and both feet (out, up, ahead, flare, pitch).
+// clang-format off
+#define STANDING {0, .992F, 0, {2, 0, 0}, {1, 0, 0}, {0, 0, 0}, \
+    {{.14F, -.96F, .1F, 10, 0}, {.14F, -.96F, .1F, 10, 0}}, {{.02F, 0, 0, 8, 0}, {.02F, 0, 0, 8, 0}}}
+
+// Winds up to the right, cuts across to the left, and recovers.
+static const key SWING[] = {
+  {0, STANDING},
+  {.25F, {.04F, .96F, -.03F, {3, -18, 0}, {0, -28, 0}, {0, 38, 0},
+    {{-.1F, -.5F, .55F, 20, 0}, {.85F, .12F, -.1F, 30, 0}}, {{.02F, 0, 0, 8, 0}, {.02F, 0, 0, 8, 0}}}},
+  {.325F, {0, .94F, .03F, {8, 0, 0}, {5, 5, 0}, {-8, -3, 0},
+    {{.25F, -.7F, .2F, 20, 0}, {.1F, -.12F, 1.1F, 45, 0}}, {{.02F, 0, 0, 8, 0}, {.02F, 0, 0, 8, 0}}}},
+  {.4F, {-.04F, .94F, .05F, {10, 18, 0}, {6, 28, 0}, {-8, -30, 0},
+    {{.3F, -.75F, -.25F, 15, 0}, {-.8F, -.25F, .5F, 60, 0}}, {{.02F, 0, 0, 8, 0}, {.02F, 0, 0, 8, 0}}}},
+  {.5F, {-.04F, .95F, .04F, {9, 18, 0}, {6, 28, 0}, {-6, -30, 0},
+    {{.3F, -.8F, -.25F, 15, 0}, {-.72F, -.4F, .38F, 50, 0}}, {{.02F, 0, 0, 8, 0}, {.02F, 0, 0, 8, 0}}}},
+  {.8F, STANDING},
+};
+
+// Curls up onto the elbows, sits, pushes off one hand into a squat, and rises.
+static const key GET_UP_BACK[] = {
+  {0, {0, .08F, -.3F, {-90, 0, 0}, {0, 0, 0}, {0, 0, 0},
+    {{.55F, -.3F, .78F, 75, 0}, {.55F, -.3F, .78F, 75, 0}}, {{.07F, 0, .59F, 20, -60}, {.07F, 0, .59F, 20, -60}}}},
+  {.35F, {0, .08F, -.3F, {-76, 0, 0}, {28, 0, 0}, {22, 0, 0},
+    {{.4F, -.8F, .45F, 30, 0}, {.4F, -.8F, .4F, 30, 0}}, {{.05F, 0, .32F, 12, -15}, {.06F, 0, .5F, 18, -40}}}},
+  {.7F, {0, .08F, -.3F, {-42, -5, 0}, {30, -8, 0}, {10, 5, 0},
+    {{.3F, -.8F, .35F, 15, 0}, {.3F, -1, -.1F, 10, 0}}, {{.04F, 0, .08F, 12, 0}, {.04F, 0, .16F, 22, 0}}}},
+  {1.0F, {.05F, .24F, -.28F, {-10, -14, -12}, {32, -8, -10}, {0, 15, 10},
+    {{.05F, -.25F, .85F, 20, 0}, {.28F, -1.05F, -.25F, 10, 0}}, {{.02F, 0, 0, 14, 0}, {.02F, 0, 0, 22, 0}}}},
+  {1.3F, {.02F, .46F, -.22F, {28, -5, -3}, {24, 0, 0}, {-22, 5, 0},
+    {{.1F, -.5F, .68F, 20, 0}, {.25F, -.85F, .25F, 15, 0}}, {{.02F, 0, 0, 16, 0}, {.02F, 0, 0, 18, 0}}}},
+  {1.62F, {0, .82F, -.13F, {26, 0, 0}, {12, 0, 0}, {-18, 0, 0},
+    {{.14F, -.85F, .2F, 20, 0}, {.14F, -.87F, .15F, 20, 0}}, {{.02F, 0, 0, 10, 0}, {.02F, 0, 0, 10, 0}}}},
+  {2.0F, STANDING},
+};
+
+// Pushes up, draws back onto all fours, plants the left foot, and steps up with a hand on that knee.
+static const key GET_UP_FRONT[] = {
+  {0, {0, .08F, 0, {90, 0, 0}, {0, 0, 0}, {-10, 0, 0},
+    {{.5F, -.3F, .05F, 35, 0}, {.5F, -.3F, .05F, 35, 0}}, {{.05F, 0, -.9F, 5, 150}, {.05F, 0, -.9F, 5, 150}}}},
+  {.4F, {0, .2F, -.03F, {68, 0, 0}, {-8, 0, 0}, {-10, 0, 0},
+    {{.3F, -1, .1F, 25, 0}, {.3F, -1, .1F, 25, 0}}, {{.04F, 0, -.89F, 3, 145}, {.04F, 0, -.89F, 3, 145}}}},
+  {.8F, {0, .49F, -.33F, {76, 0, 0}, {10, 0, 0}, {-25, 0, 0},
+    {{.2F, -1, .35F, 15, 0}, {.2F, -1, .35F, 15, 0}}, {{.05F, 0, -.8F, 5, 110}, {.03F, 0, -.87F, 0, 115}}}},
+  {1.0F, {.04F, .54F, -.35F, {64, 0, -5}, {14, 0, 0}, {-28, 0, 0},
+    {{.3F, -.95F, .25F, 15, 0}, {.15F, -1, .35F, 15, 0}}, {{.12F, .03F, -.38F, 22, 50}, {.03F, 0, -.86F, 0, 95}}}},
+  {1.2F, {.02F, .51F, -.35F, {36, 0, 0}, {20, 0, 0}, {-25, 0, 0},
+    {{.1F, -.62F, .15F, 40, 0}, {.15F, -.97F, .2F, 15, 0}}, {{.02F, 0, 0, 14, 0}, {.02F, 0, -.84F, 0, 80}}}},
+  {1.5F, {-.03F, .66F, -.2F, {32, 0, 0}, {14, 0, 0}, {-22, 0, 0},
+    {{0, -.75F, 0, 45, 0}, {.2F, -.9F, .15F, 15, 0}}, {{.02F, 0, 0, 10, 0}, {.02F, 0, -.8F, 0, 65}}}},
+  {1.8F, {-.04F, .92F, -.06F, {16, 0, 0}, {8, 0, 0}, {-12, 0, 0},
+    {{.14F, -.9F, 0, 20, 0}, {.16F, -.92F, .2F, 12, 0}}, {{.02F, 0, 0, 8, 0}, {.02F, .05F, -.3F, 5, 35}}}},
+  {2.15F, STANDING},
+};
+// clang-format on
+
+static const kp_posture AT_EASE = STANDING;
+
+enum { CHANNELS = sizeof(kp_posture) / sizeof(float) };
+
+static float channel_of(const key *keys, int index, int channel) {
+  float value = 0;
+  memcpy(&value, (const char *)&keys[index].posture + channel * sizeof value, sizeof value);
+  return value;
+}
+
+static float slope_after(const key *keys, int index, int channel) {
+  return (channel_of(keys, index + 1, channel) - channel_of(keys, index, channel)) /
+         (keys[index + 1].time - keys[index].time);
+}
+
+// Fritsch and Butland's tangent never overshoots, so a planted foot stays planted.
+static float tangent_at(const key *keys, int count, int index, int channel) {
+  if (index == 0 || index == count - 1) return 0;
+  float before = slope_after(keys, index - 1, channel);
+  float after = slope_after(keys, index, channel);
+  return before * after > 0 ? 2 * before * after / (before + after) : 0;
+}
+
+// A cubic Hermite curve through the keys.
+static kp_posture interpolate(const key *keys, int count, float time) {
+  int index = 0;
+  while (index < count - 2 && time > keys[index + 1].time) index++;
+  float span = keys[index + 1].time - keys[index].time;
+  float t = (time - keys[index].time) / span;
+  float values[CHANNELS];
+  for (int i = 0; i < CHANNELS; i++) {
+    float bow =
+        (1 - t) * tangent_at(keys, count, index, i) - t * tangent_at(keys, count, index + 1, i);
+    values[i] = channel_of(keys, index, i) +
+                span * (slope_after(keys, index, i) * kp_ease(t) + t * (1 - t) * bow);
+  }
+  kp_posture posture;
+  memcpy(&posture, values, sizeof posture);
+  return posture;
+}
+
+static kp_posture swing(float time) { return interpolate(SWING, KP_COUNT_OF(SWING), time); }
+
+static kp_posture get_up_back(float time) {
+  return interpolate(GET_UP_BACK, KP_COUNT_OF(GET_UP_BACK), time);
+}
+
+static kp_posture get_up_front(float time) {
+  return interpolate(GET_UP_FRONT, KP_COUNT_OF(GET_UP_FRONT), time);
+}
+
+static float wave(float cycles) { return kp_sinf(2 * KP_PI * cycles); }
+
+// Breathes, and shifts its weight.
+static kp_posture idle(float time) {
+  float sway = wave(time / IDLE_SECONDS);
+  float breath = wave(2 * time / IDLE_SECONDS);
+  kp_posture posture = AT_EASE;
+  posture.right = 0.012F * sway;
+  posture.pelvis.roll = 0.6F * sway;
+  posture.chest.pitch -= 1.2F * breath;
+  posture.head = (kp_attitude){breath, 4 * sway, 0};
+  for (int side = 0; side < 2; side++) posture.hands[side].out += 0.01F * breath;
+  return posture;
+}
+
+// Lengths are in legs, but for those of the hands, which are in arms. Angles are in degrees.
+typedef struct stride {
+  float length;  // Of a whole cycle.
+  float stance;  // The share of a cycle for which a foot is down.
+  float landing; // How far ahead of the hips it comes down.
+  float lift, heel_strike, toe_off;
+  float height, bounce; // Of the hips. A walk is highest over the foot, and a run lowest.
+  float lean, twist;
+  float hand_drop, hand_ahead, hand_swing, hand_rise;
+} stride;
+
+static const stride WALK = {1.4F,  .58F, .35F, .05F, 14,  42,  .964F,
+                            .024F, 3,    6,    .93F, .1F, .3F, .04F};
+static const stride RUN = {2.8F,   .3F, .3F, .3F,  5,    55,   .94F,
+                           -.035F, 11,  10,  .52F, .24F, .36F, .16F};
+
+// `phase` is 0 as the foot lands.
+static kp_reach step(const stride *style, float phase) {
+  float travel = style->length * style->stance;
+  kp_reach foot = {.out = -0.02F, .flare = 4};
+  if (phase < style->stance) {
+    float t = phase / style->stance;
+    foot.ahead = style->landing - travel * t;
+    foot.pitch =
+        style->toe_off * kp_ease((t - 0.6F) / 0.5F) - style->heel_strike * (1 - kp_ease(4 * t));
+    return foot;
+  }
+  float t = (phase - style->stance) / (1 - style->stance);
+  float early = t * (1.5F - 0.5F * t); // The heel is highest before the middle of the swing.
+  foot.ahead =
+      style->landing - travel * (1 - kp_ease(t)) - 0.4F * travel * t * (1 - t) * (1 - 2 * t);
+  foot.up = style->lift * wave(early / 2);
+  foot.pitch =
+      0.9F * style->toe_off * (1 - kp_ease(t)) - style->heel_strike * kp_ease(t) + 100 * foot.up;
+  return foot;
+}
+
+// The left foot lands at phase 0, and each arm swings against its own side's leg.
+static kp_posture travel(const stride *style, float phase) {
+  float lead = wave(phase + 0.25F);
+  kp_posture posture = AT_EASE;
+  posture.right = -0.015F * wave(phase);
+  posture.up = style->height + style->bounce * wave(2 * phase - style->stance + 0.25F);
+  posture.pelvis = (kp_attitude){style->lean, -style->twist * lead, 0};
+  posture.chest = (kp_attitude){style->lean / 3, 2 * style->twist * lead, 0};
+  posture.head = (kp_attitude){-style->lean, -style->twist * lead, 0};
+  for (int side = 0; side < 2; side++) {
+    float own = phase + 0.5F * (float)side;
+    float forward = side == 0 ? -lead : lead;
+    posture.feet[side] = step(style, own - floorf(own));
+    posture.hands[side].up = style->hand_rise * forward - style->hand_drop;
+    posture.hands[side].ahead = style->hand_ahead + style->hand_swing * forward;
+  }
+  return posture;
+}
+
+static kp_posture walk(float time) { return travel(&WALK, time / WALK_SECONDS); }
+static kp_posture run(float time) { return travel(&RUN, time / RUN_SECONDS); }
+
+kp_choreography kp_choreography_of(kp_rig_motion motion) {
+  static const kp_clip_event swing_events[] = {{"strike", 0.25F}, {"recover", 0.4F}};
+  static const kp_choreography all[KP_MOTION_COUNT] = {
+      {idle, IDLE_SECONDS, 17, NULL, 0}, {walk, WALK_SECONDS, 25, NULL, 0},
+      {run, RUN_SECONDS, 25, NULL, 0},   {swing, 0.8F, 33, swing_events, KP_COUNT_OF(swing_events)},
+      {get_up_back, 2.0F, 41, NULL, 0},  {get_up_front, 2.15F, 44, NULL, 0},
+  };
+  return all[motion];
+}

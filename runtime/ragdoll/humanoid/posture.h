@@ -1,0 +1,43 @@
+// Poses that suit a humanoid of any proportions. They say where the hips, hands and feet go, in
+// lengths of its own limbs; the knees and elbows follow, and nothing sinks into the ground.
+#ifndef KP_RAGDOLL_HUMANOID_POSTURE_H
+#define KP_RAGDOLL_HUMANOID_POSTURE_H
+
+#include "ragdoll/rig/rig.h"
+
+// In degrees: bowing forward, turning left, and leaning left.
+typedef struct kp_attitude {
+  float pitch, yaw, roll;
+} kp_attitude;
+
+// Along the character's own axes, however its trunk is turned. `out` is away from its middle.
+typedef struct kp_reach {
+  float out, up, ahead;
+  float flare; // Degrees by which the elbow or the knee turns outward.
+  float pitch; // Degrees by which the toes point down.
+} kp_reach;
+
+// Nothing but floats, so that postures can be interpolated as arrays. Left comes before right.
+typedef struct kp_posture {
+  float right, up, ahead; // Of the point between the hips, in leg lengths.
+  kp_attitude pelvis;
+  kp_attitude chest, head; // Each on the part below.
+  kp_reach hands[2];       // From the shoulder, in arm lengths.
+  kp_reach feet[2];        // From where they stand, in leg lengths.
+} kp_posture;
+
+typedef struct kp_puppet {
+  const kp_rig *rig;
+  int parts[KP_HUMANOID_PARTS]; // The rig's number for each kp_humanoid_part.
+  float leg_length;             // From the hip to the sole.
+  kp_vec3 anchors[KP_HUMANOID_PARTS];
+  kp_quat turns[KP_HUMANOID_PARTS]; // From the rest pose, about the character's axes.
+} kp_puppet;
+
+// False if the rig is not a humanoid.
+bool kp_puppet_make(const kp_rig *rig, kp_puppet *puppet);
+
+// Sets the anchors and the turns.
+void kp_puppet_pose(kp_puppet *puppet, const kp_posture *posture);
+
+#endif

@@ -1,0 +1,80 @@
+// What a host tells a character to play.
+#include <string.h>
+
+#include "base/error.h"
+#include "ragdoll/switching.h"
+
+_Static_assert(KP_MAX_PLAYING_CLIPS == KP_MIXER_CLIPS, "the public limit is the mixer's");
+
+kp_status kp_character_play(kp_world *world, kp_character character, const kp_clip *clip,
+                            const kp_play *play, kp_error *error) {
+  kp_ragdoll_record *ragdoll = NULL;
+  KP_TRY(kp_ragdolls_resolve(world, character, &ragdoll, error));
+  KP_TRY(kp_clip_check_skeleton(clip, ragdoll->rig->definition.skeleton, error));
+  KP_TRY(kp_check_range("layer", (float)play->layer, 0, KP_MAX_CLIP_LAYER, error));
+  KP_TRY(kp_play_check(play, clip, error));
+  kp_mixer_play(&ragdoll->mixer, clip, play);
+  world->ragdolls->playing++;
+  kp_ragdoll_activate(world, ragdoll);
+  return KP_OK;
+}
+
+kp_status kp_character_stop(kp_world *world, kp_character character, int layer, float fade,
+                            kp_error *error) {
+  kp_ragdoll_record *ragdoll = NULL;
+  KP_TRY(kp_check_range("layer", (float)layer, KP_EVERY_LAYER, KP_MAX_CLIP_LAYER, error));
+  KP_TRY(kp_check_not_negative("fade", fade, error));
+  KP_TRY(kp_ragdolls_resolve(world, character, &ragdoll, error));
+  kp_mixer_stop(&ragdoll->mixer, layer, fade);
+  return KP_OK;
+}
+
+kp_status kp_character_playing(const kp_world *world, kp_character character, int layer,
+                               const kp_clip **clip, float *time, kp_error *error) {
+  kp_ragdoll_record *ragdoll = NULL;
+  KP_TRY(kp_check_range("layer", (float)layer, 0, KP_MAX_CLIP_LAYER, error));
+  KP_TRY(kp_ragdolls_resolve(world, character, &ragdoll, error));
+  *clip = NULL;
+  *time = 0;
+  for (int i = 0; i < ragdoll->mixer.count; i++) {
+    const kp_playback *playback = &ragdoll->mixer.playbacks[i];
+    if (playback->play.layer != layer || playback->stopped) continue;
+    *clip = playback->clip;
+    *time = playback->time;
+  }
+  return KP_OK;
+}
+
+const kp_animation_event *kp_world_animation_events(const kp_world *world, int *count) {
+  *count = kp_array_count(world->ragdolls->events);
+  return world->ragdolls->events;
+}
+
+static kp_status keep_pose(kp_ragdoll_record *ragdoll, const kp_transform *pose, int bone_count,
+                           kp_error *error) {
+  const kp_skeleton *skeleton = ragdoll->rig->definition.skeleton;
+  KP_TRY(kp_check_bone_count(skeleton, bone_count, error));
+  for (int i = 0; i < bone_count; i++) {
+    KP_TRY(kp_blame(kp_check_placement(pose[i], error), "bone", skeleton->bones[i].name, error));
+  }
+  size_t size = (size_t)skeleton->bone_count * sizeof *pose;
+  if (!ragdoll->written) ragdoll->written = malloc(size);
+  if (!ragdoll->written) return kp_out_of_memory(error);
+  memcpy(ragdoll->written, pose, size);
+  return KP_OK;
+}
+
+kp_status kp_character_write_pose(kp_world *world, kp_character character, const kp_transform *pose,
+                                  int bone_count, kp_error *error) {
+  kp_ragdoll_record *ragdoll = NULL;
+  KP_TRY(kp_ragdolls_resolve(world, character, &ragdoll, error));
+  if (pose) {
+    KP_TRY(keep_pose(ragdoll, pose, bone_count, error));
+  } else {
+    free(ragdoll->written);
+    ragdoll->written = NULL;
+  }
+  if (ragdoll->powered) kp_ragdoll_wake(world, ragdoll);
+  kp_ragdoll_activate(world, ragdoll);
+  return KP_OK;
+}

@@ -1,0 +1,27 @@
+// Working out a character's pose. Nothing here changes anything.
+#ifndef KP_RAGDOLL_POSING_H
+#define KP_RAGDOLL_POSING_H
+
+#include "ragdoll/ragdolls.h"
+
+// The local pose, some seconds ahead. Simulated and returning parts are not turned as they say.
+void kp_ragdoll_local_pose(const kp_world *world, const kp_ragdoll_record *ragdoll, float ahead,
+                           kp_transform *local);
+
+// Where the animation alone would have it, some seconds ahead.
+void kp_ragdoll_animated_figure(const kp_world *world, const kp_ragdoll_record *ragdoll,
+                                float ahead, kp_figure *figure);
+
+// How it looks, with the simulated parts as they are now.
+void kp_ragdoll_figure(const kp_world *world, const kp_ragdoll_record *ragdoll, float ahead,
+                       kp_figure *figure);
+
+// Every part in the world. Those that are animated move with the character and the animation.
+void kp_ragdoll_part_states(const kp_world *world, const kp_ragdoll_record *ragdoll,
+                            kp_part_state *states);
+
+// The difference of one part from the animation, as a kp_return keeps it.
+kp_quat kp_ragdoll_difference(const kp_world *world, const kp_ragdoll_record *ragdoll, int part,
+                              const kp_figure *animated);
+
+#endif

@@ -1,0 +1,120 @@
+// The ragdoll and the animation of each character in a world.
+#ifndef KP_RAGDOLL_RAGDOLLS_H
+#define KP_RAGDOLL_RAGDOLLS_H
+
+#include "anim/mixer.h"
+#include "character/characters.h"
+#include "collision/bodies.h"
+#include "kipup/ragdoll/animation.h"
+#include "kipup/ragdoll/ragdoll.h"
+#include "ragdoll/rig/rig.h"
+
+// A part's way back from a simulated pose to the animation. Its difference from the animation is
+// noted once and then fades, which never flips the long way round as a moving target would.
+typedef struct kp_return {
+  kp_quat difference;
+  float time; // Negative while it waits its turn.
+  float duration;
+} kp_return;
+
+// A get-up in progress. Its vectors are in the character's own frame.
+typedef struct kp_rise {
+  const kp_clip *motion;        // May be NULL.
+  float from, speed;            // Of the motion.
+  float blend, crawl, duration; // In seconds. The motion waits for the crawl to the standing room.
+  kp_vec3 normal;
+  kp_vec3 gap; // From where the motion has the pelvis to where it lay.
+  int ticks;   // So far.
+} kp_rise;
+
+// Its arrays are in the same block, but for `written`.
+typedef struct kp_ragdoll_record {
+  const kp_rig *rig;
+  int character, cluster; // Slots.
+  int part_count;
+  float scale, mass;
+  kp_gait gait;
+  kp_ragdoll_settings settings;
+  bool watched;
+  bool resting;          // What `asleep` says while it is driven.
+  kp_part_set simulated; // All of them while it is limp.
+  kp_part_set sockets;   // Animated parts that simulated ones hang from. They are kinematic.
+  kp_part_set powered, returning;
+  kp_body *bodies;
+  kp_joint *joints;
+  const kp_shape **shapes;
+  float *strengths;
+  kp_return *returns;
+  kp_transform *held;    // The local pose in which it went limp, which the riding bones keep.
+  kp_transform *written; // A host's local pose, or NULL.
+  uint64_t limp_tick;
+  kp_vec3 owed_velocity, owed_spin; // From pushes while it is driven.
+  kp_part_set flinching;            // Loose only until `flinch_left` seconds have passed.
+  float flinch_strength, flinch_left;
+  kp_rise rise;
+  kp_mixer mixer;
+} kp_ragdoll_record;
+
+typedef struct kp_ragdolls {
+  kp_ragdoll_record **records; // By character slot; NULL in a free one.
+  // A bit a slot, set unless the ragdoll needs nothing but the solver. So sleepers cost nothing.
+  uint64_t *active;
+  int playing;      // How many had a clip in the last step, or have been given one since.
+  kp_rig *humanoid; // The default rig, made on first use.
+  kp_animation_event *events;
+} kp_ragdolls;
+
+// Bones and parts are turned as in the world, but placed from the character's position, which keeps
+// them exact far from the origin.
+typedef struct kp_figure {
+  kp_transform bones[KP_MAX_BONES];
+  kp_transform parts[KP_MAX_PARTS];
+} kp_figure;
+
+static inline kp_character_record *kp_character_of(const kp_world *world,
+                                                   const kp_ragdoll_record *ragdoll) {
+  return kp_characters_at(world, ragdoll->character);
+}
+
+static inline bool kp_ragdoll_is_limp(const kp_ragdoll_record *ragdoll) {
+  return kp_set_has(ragdoll->simulated, 0);
+}
+
+static inline bool kp_ragdoll_is_driven(const kp_ragdoll_record *ragdoll) {
+  return ragdoll->settings.driven && kp_ragdoll_is_limp(ragdoll);
+}
+
+static inline int kp_part_slot(const kp_ragdoll_record *ragdoll, int part) {
+  return kp_id_index(ragdoll->bodies[part].id);
+}
+
+static inline kp_body_record *kp_part_body(const kp_world *world, const kp_ragdoll_record *ragdoll,
+                                           int part) {
+  return kp_body_at(world, kp_part_slot(ragdoll, part));
+}
+
+// Takes -Z to a level direction, with no trigonometry.
+static inline kp_quat kp_heading(kp_vec3 forward) {
+  float sine = -forward.x;
+  float cosine = -forward.z;
+  return kp_quat_normalized(cosine > 0 ? (kp_quat){0, sine, 0, 1 + cosine}
+                                       : (kp_quat){0, 1 - cosine, 0, sine});
+}
+
+kp_status kp_ragdolls_resolve(const kp_world *world, kp_character character,
+                              kp_ragdoll_record **ragdoll, kp_error *error);
+kp_status kp_ragdolls_resolve_part(const kp_world *world, kp_character character, int part,
+                                   kp_ragdoll_record **ragdoll, kp_error *error);
+
+// Call after any change that may give a ragdoll work to do each tick. It drops out by itself.
+void kp_ragdoll_activate(kp_world *world, const kp_ragdoll_record *ragdoll);
+
+// Frees a record, and leaves its bodies alone.
+void kp_ragdoll_free(kp_ragdoll_record *ragdoll);
+
+// What torques that suit the rig are multiplied by for this character's size and mass.
+static inline float kp_ragdoll_torque_scale(const kp_ragdoll_record *ragdoll) {
+  return ragdoll->scale * ragdoll->mass / ragdoll->rig->mass;
+}
+
+#endif

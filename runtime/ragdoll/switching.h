@@ -1,0 +1,30 @@
+// Switching parts between animation and simulation, and the work that each state needs in a tick.
+#ifndef KP_RAGDOLL_SWITCHING_H
+#define KP_RAGDOLL_SWITCHING_H
+
+#include "ragdoll/ragdolls.h"
+
+// Makes these the simulated parts, and switches their sockets on and all else off. A body that
+// changes its role takes its place in `states`, which may be NULL if none is switched on.
+void kp_ragdoll_simulate(kp_world *world, kp_ragdoll_record *ragdoll, kp_part_set simulated,
+                         const kp_part_state *states);
+
+// Puts a limp character under its pelvis, level with its lowest part.
+void kp_ragdoll_follow(kp_world *world, const kp_ragdoll_record *ragdoll);
+
+// Moves the bodies that are switched off to where their parts are.
+void kp_ragdoll_update_idle_bodies(kp_world *world, const kp_ragdoll_record *ragdoll);
+
+// Aims the motors and the sockets at the animation.
+void kp_ragdoll_drive(kp_world *world, kp_ragdoll_record *ragdoll);
+
+void kp_ragdoll_advance_returns(kp_ragdoll_record *ragdoll, float seconds);
+void kp_ragdoll_advance_flinch(kp_world *world, kp_ragdoll_record *ragdoll);
+
+// Gives these parts their own strength back, and leaves them simulated.
+void kp_ragdoll_end_flinch(kp_world *world, kp_ragdoll_record *ragdoll, kp_part_set parts);
+
+void kp_ragdoll_wake(kp_world *world, const kp_ragdoll_record *ragdoll);
+bool kp_ragdoll_is_asleep(const kp_world *world, const kp_ragdoll_record *ragdoll);
+
+#endif
