@@ -44,4 +44,6 @@ int main(int count, char **arguments) {
   compare(crowd, "passing through each other");
   crowd.solid = true;
   compare(crowd, "blocking each other");
+  crowd.velocities.assign(crowd.velocities.size(), {0, 0, 0});
+  compare(crowd, "standing still");
 }

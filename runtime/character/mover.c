@@ -2,6 +2,7 @@
 
 #include "base/elementary.h"
 #include "character/characters.h"
+#include "geometry/closest.h"
 #include "geometry/ray.h"
 
 #define MAX_NEWTON_STEPS 24
@@ -15,6 +16,7 @@ typedef struct kp_fence {
   kp_bounds bounds;
   kp_vec3 normal;
   float offset;
+  bool is_face; // Whether the plane is still a triangle's own.
 } kp_fence;
 
 kp_filter kp_mover_filter(const kp_world *world, int layer, const kp_character *self) {
@@ -53,6 +55,7 @@ void kp_surroundings_free(kp_surroundings *near) {
   arrfree(near->slots);
   arrfree(near->pieces);
   arrfree(near->fences);
+  arrfree(near->undecided);
 }
 
 static kp_bounds swept_bounds(const kp_mover *mover, kp_vec3 motion) {
@@ -80,7 +83,7 @@ static kp_fence make_fence(const kp_mover *mover, const kp_convex *convex) {
   top = kp_max(top, kp_dot(normal, corners[2]));
   float cap = normal.y > 0 ? mover->low : mover->high;
   return (kp_fence){kp_bounds_with_point(bounds, corners[2]), normal,
-                    top + mover->radius - normal.y * cap};
+                    top + mover->radius - normal.y * cap, true};
 }
 
 static void gather(kp_mover *mover, kp_bounds bounds) {
@@ -92,6 +95,7 @@ static void gather(kp_mover *mover, kp_bounds bounds) {
   }
   int count = kp_array_count(near->pieces);
   arrsetlen(near->fences, (size_t)count);
+  arrsetlen(near->undecided, (size_t)count);
   for (int i = 0; i < count; i++) {
     near->fences[i] = make_fence(mover, &near->pieces[i].piece.convex);
     if (near->pieces[i].slot == mover->unseen) near->fences[i].bounds = KP_EMPTY_BOUNDS;
@@ -130,6 +134,7 @@ static kp_touch measure(const kp_mover *mover, int index, kp_vec3 feet) {
                         (kp_vec3){feet.x, feet.y + mover->high, feet.z}, mover->radius);
   kp_separation apart = kp_convex_separation(&capsule, &piece->piece.convex);
   kp_fence *fence = &mover->near->fences[index];
+  fence->is_face = false;
   fence->normal = apart.normal;
   fence->offset = kp_dot(apart.normal, feet) - apart.distance;
   return (kp_touch){
@@ -155,17 +160,53 @@ static bool meet(const kp_mover *mover, int index, kp_vec3 motion, float before,
   return true;
 }
 
+// The usual hit, on the inside of a triangle, needs no search.
+static bool meet_face(const kp_mover *mover, int index, kp_vec3 motion, kp_touch *touch) {
+  const kp_fence *fence = &mover->near->fences[index];
+  const kp_body_piece *piece = &mover->near->pieces[index];
+  float gap = kp_dot(fence->normal, mover->feet) - fence->offset;
+  float approach = -kp_dot(fence->normal, motion);
+  if (!fence->is_face || approach <= 0 || gap < -KP_MOVER_TOLERANCE) return false;
+  float fraction = gap / approach;
+  kp_vec3 point = kp_add_scaled(mover->feet, motion, kp_max(fraction, 0));
+  point.y += fence->normal.y > 0 ? mover->low : mover->high;
+  point = kp_add_scaled(point, fence->normal, -mover->radius);
+  const kp_vec3 *corners = piece->piece.convex.points;
+  kp_vec3 front =
+      kp_cross(kp_subtract(corners[1], corners[0]), kp_subtract(corners[2], corners[0]));
+  if (kp_edges_facing(point, corners, front)) return false;
+  *touch = (kp_touch){fence->normal, point, 0, fraction, piece->slot};
+  return true;
+}
+
+static bool may_meet(const kp_mover *mover, const kp_fence *fence, kp_vec3 motion, float before) {
+  float gap = kp_dot(fence->normal, mover->feet) - fence->offset;
+  float approach = -kp_dot(fence->normal, motion);
+  if (kp_min(gap, gap - approach) >= -KP_MOVER_TOLERANCE) return false;
+  return approach <= 0 || gap - approach * before < -CREEP;
+}
+
+// Faces go first, because an early hit rules most other pieces out.
 bool kp_mover_sweep(kp_mover *mover, kp_vec3 motion, kp_touch *touch) {
   kp_bounds bounds = swept_bounds(mover, motion);
   int count = cover(mover, bounds);
+  kp_surroundings *near = mover->near;
   float first = 1;
+  int left = 0;
   for (int i = 0; i < count; i++) {
-    const kp_fence *fence = &mover->near->fences[i];
-    float gap = kp_dot(fence->normal, mover->feet) - fence->offset;
-    float approach = -kp_dot(fence->normal, motion);
-    if (kp_min(gap, gap - approach) >= -KP_MOVER_TOLERANCE) continue;
-    if (approach > 0 && gap - approach * first >= -CREEP) continue;
-    if (!kp_bounds_overlap(bounds, fence->bounds)) continue;
+    if (!may_meet(mover, &near->fences[i], motion, first)) continue;
+    if (!kp_bounds_overlap(bounds, near->fences[i].bounds)) continue;
+    if (meet_face(mover, i, motion, touch)) {
+      first = touch->fraction;
+    } else {
+      near->undecided[left++] = i;
+    }
+  }
+  bounds = swept_bounds(mover, kp_scale(motion, kp_max(first, 0)));
+  for (int place = 0; place < left; place++) {
+    int i = near->undecided[place];
+    if (!may_meet(mover, &near->fences[i], motion, first)) continue;
+    if (!kp_bounds_overlap(bounds, near->fences[i].bounds)) continue;
     if (meet(mover, i, motion, first, touch)) first = touch->fraction;
   }
   return first < 1;

@@ -19,6 +19,7 @@ typedef struct kp_surroundings {
   int *slots;
   kp_body_piece *pieces;
   struct kp_fence *fences; // One for each piece.
+  int *undecided;          // The pieces that a sweep has yet to measure.
 } kp_surroundings;
 
 typedef struct kp_touch {
