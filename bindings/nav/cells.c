@@ -10,13 +10,20 @@ static kp_cell_layout layout_of(lua_State *L, int index) {
 
 static bool is_flat(lua_State *L) { return kp_lua_test(L, 1, &kp_lua_grid_type) != NULL; }
 
-kp_cell_layout kp_lua_check_layout(lua_State *L, int index) {
-  static const kp_lua_option names[] = {KP_LUA_OPTION(kp_cell_layout, cell, kp_lua_read_float),
-                                        KP_LUA_OPTION(kp_cell_layout, origin, kp_lua_read_vec3),
-                                        {0}};
-  kp_cell_layout layout = {.cell = 1};
-  kp_lua_read_options(L, index, names, &layout);
-  return layout;
+kp_lua_layout kp_lua_check_layout(lua_State *L, int index) {
+  static const kp_lua_option names[] = {
+      {"width", kp_lua_read_int, offsetof(kp_cell_layout, size.x), false},
+      {"height", kp_lua_read_int, offsetof(kp_cell_layout, size.y), false},
+      {"depth", kp_lua_read_int, offsetof(kp_cell_layout, size.z), false},
+      KP_LUA_OPTION(kp_cell_layout, cell, kp_lua_read_float),
+      KP_LUA_OPTION(kp_cell_layout, origin, kp_lua_read_vec3),
+      KP_LUA_OPTION(kp_cell_layout, conservative, kp_lua_read_boolean),
+      KP_LUA_OPTION(kp_lua_layout, medium, kp_lua_read_medium),
+      {0},
+  };
+  kp_lua_layout options = {.layout = {.size.y = 1, .cell = 1}};
+  kp_lua_read_options(L, index, names, &options);
+  return options;
 }
 
 kp_cell kp_lua_check_cell(lua_State *L, int *index) {
@@ -25,6 +32,43 @@ kp_cell kp_lua_check_cell(lua_State *L, int *index) {
   if (!is_flat(L)) cell.y = kp_lua_check_int(L, (*index)++, "y");
   cell.z = kp_lua_check_int(L, (*index)++, "z");
   return cell;
+}
+
+int kp_lua_set_cell(lua_State *L, kp_lua_cell_writer *write) {
+  int index = 2;
+  kp_cell at = kp_lua_check_cell(L, &index);
+  return write(L, (kp_cell_box){at, at}, index);
+}
+
+int kp_lua_fill_cells(lua_State *L, kp_lua_cell_writer *write) {
+  int index = 2;
+  kp_cell_box box = {.lower = kp_lua_check_cell(L, &index)};
+  box.upper = kp_lua_check_cell(L, &index);
+  return write(L, box, index);
+}
+
+int kp_lua_paste_cells(lua_State *L,
+                       kp_status (*paste)(kp_space *, kp_cell, const kp_space *, kp_error *)) {
+  int index = 2;
+  kp_cell at = kp_lua_check_cell(L, &index);
+  const kp_space *source = kp_lua_check_space(L, index);
+  kp_error error;
+  kp_lua_check_status(L, paste(kp_lua_check_space(L, 1), at, source, &error), &error);
+  return 0;
+}
+
+int kp_lua_push_packed_cells(lua_State *L, kp_status (*pack)(const kp_space *, void *, size_t,
+                                                             size_t *, kp_error *)) {
+  size_t capacity;
+  kp_error error;
+  kp_lua_check_status(L, pack(kp_lua_check_space(L, 1), NULL, 0, &capacity, &error), &error);
+  char *bytes = lua_newuserdatauv(L, capacity, 0);
+  size_t size;
+  pack(kp_lua_check_space(L, 1), bytes, capacity, &size, NULL);
+  if (size > capacity) kp_lua_raise(L, "the space changed while it was being saved");
+  lua_pushlstring(L, bytes, size);
+  lua_pushboolean(L, layout_of(L, 1).conservative);
+  return 2;
 }
 
 int kp_lua_push_made_space(lua_State *L, kp_status status, const kp_error *error) {

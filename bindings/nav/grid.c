@@ -8,24 +8,28 @@ const kp_lua_type kp_lua_grid_type = {"Grid"};
 
 static const char *const terrain_names[] = {"floor", "wall", "pit", "unloaded", NULL};
 
+static kp_space **push_new(lua_State *L) { return kp_lua_new_space(L, &kp_lua_grid_type); }
+
 static int create(lua_State *L) {
-  int width = kp_lua_check_int(L, 1, "width");
-  int depth = kp_lua_check_int(L, 2, "depth");
-  kp_cell_layout layout = kp_lua_check_layout(L, 3);
-  layout.size = (kp_cell){width, 1, depth};
+  kp_cell_layout layout = kp_lua_check_layout(L, 1).layout;
   kp_error error;
-  kp_status status = kp_grid_create(&layout, kp_lua_new_space(L, &kp_lua_grid_type), &error);
-  return kp_lua_push_made_space(L, status, &error);
+  return kp_lua_push_made_space(L, kp_grid_create(&layout, push_new(L), &error), &error);
 }
 
-static int parse(lua_State *L) {
+typedef kp_status grid_reader(const char *text, size_t size, const kp_cell_layout *layout,
+                              kp_space **grid, kp_error *error);
+
+static int read_with(lua_State *L, grid_reader *read) {
   size_t size;
   const char *text = kp_lua_check_bytes(L, 1, "the map", &size);
-  kp_cell_layout layout = kp_lua_check_layout(L, 2);
-  kp_space **grid = kp_lua_new_space(L, &kp_lua_grid_type);
+  kp_cell_layout layout = kp_lua_check_layout(L, 2).layout;
   kp_error error;
-  return kp_lua_push_made_space(L, kp_grid_parse(text, size, &layout, grid, &error), &error);
+  return kp_lua_push_made_space(L, read(text, size, &layout, push_new(L), &error), &error);
 }
+
+static int parse(lua_State *L) { return read_with(L, kp_grid_parse); }
+static int unpack(lua_State *L) { return read_with(L, kp_grid_unpack); }
+static int pack(lua_State *L) { return kp_lua_push_packed_cells(L, kp_grid_pack); }
 
 static int get(lua_State *L) {
   int index = 2;
@@ -70,27 +74,9 @@ static int write_box(lua_State *L, kp_cell_box box, int contents) {
   return 0;
 }
 
-static int set(lua_State *L) {
-  int index = 2;
-  kp_cell at = kp_lua_check_cell(L, &index);
-  return write_box(L, (kp_cell_box){at, at}, index);
-}
-
-static int fill(lua_State *L) {
-  int index = 2;
-  kp_cell_box box = {.lower = kp_lua_check_cell(L, &index)};
-  box.upper = kp_lua_check_cell(L, &index);
-  return write_box(L, box, index);
-}
-
-static int paste(lua_State *L) {
-  int index = 2;
-  kp_cell at = kp_lua_check_cell(L, &index);
-  const kp_space *source = kp_lua_check_space(L, index);
-  kp_error error;
-  kp_lua_check_status(L, kp_grid_paste(kp_lua_check_space(L, 1), at, source, &error), &error);
-  return 0;
-}
+static int set(lua_State *L) { return kp_lua_set_cell(L, write_box); }
+static int fill(lua_State *L) { return kp_lua_fill_cells(L, write_box); }
+static int paste(lua_State *L) { return kp_lua_paste_cells(L, kp_grid_paste); }
 
 static void push_box(lua_State *L, kp_cell_box box) {
   const int corners[4] = {box.lower.x, box.lower.z, box.upper.x, box.upper.z};
@@ -122,7 +108,11 @@ static int boxes(lua_State *L) {
 }
 
 void kp_lua_open_grid(lua_State *L) {
-  static const luaL_Reg services[] = {{"new_grid", create}, {"parse_grid", parse}, {0}};
+  static const luaL_Reg services[] = {{"new_grid", create},
+                                      {"parse_grid", parse},
+                                      {"pack_grid", pack},
+                                      {"unpack_grid", unpack},
+                                      {0}};
   static const luaL_Reg methods[] = {{"get", get},     {"set", set},     {"fill", fill},
                                      {"paste", paste}, {"boxes", boxes}, {0}};
   kp_lua_add_private(L, services);

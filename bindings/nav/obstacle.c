@@ -16,7 +16,7 @@ typedef struct obstacle_options {
   float radius, height;
 } obstacle_options;
 
-static kp_obstacle check_options(lua_State *L, int index) {
+kp_obstacle kp_lua_check_obstacle(lua_State *L, int index) {
   enum { SIZE = 1, RADIUS = 2, HEIGHT = 4 };
   static const kp_lua_option names[] = {
       KP_LUA_OPTION(kp_obstacle, size, kp_lua_read_vec3),
@@ -55,7 +55,7 @@ static void remember(lua_State *L, int space, uint32_t id) {
 }
 
 static int add(lua_State *L) {
-  kp_obstacle shape = check_options(L, 2);
+  kp_obstacle shape = kp_lua_check_obstacle(L, 2);
   lua_obstacle *obstacle = push_new(L);
   kp_error error;
   kp_status status = kp_space_add_obstacle(kp_lua_check_space(L, 1), &shape, &obstacle->id, &error);

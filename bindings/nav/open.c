@@ -7,4 +7,8 @@ void kp_lua_open_nav(lua_State *L) {
   kp_lua_open_obstacle(L);
   kp_lua_open_grid(L);
   kp_lua_open_flow_field(L);
+  kp_lua_open_voxels(L);
+  kp_lua_open_cell_baking(L);
+  kp_lua_open_joined(L);
+  kp_lua_open_nav_saving(L);
 }

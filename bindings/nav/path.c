@@ -2,6 +2,8 @@
 
 static const kp_lua_type path_type = {"Path"};
 
+const char *const kp_lua_link_names[] = {"jump", "ladder", "teleport", "door", "portal", NULL};
+
 typedef struct lua_path {
   const kp_lua_type *type;
   kp_path value;
@@ -101,10 +103,16 @@ static int afloat(lua_State *L) {
   return 1;
 }
 
+static int part(lua_State *L) {
+  int number = check_point(L).part;
+  get_space(L);
+  if (kp_lua_test(L, -1, &kp_lua_joined_type)) kp_lua_push_part(L, lua_gettop(L), number);
+  return 1;
+}
+
 static int link(lua_State *L) {
-  static const char *const names[] = {NULL, "jump", "ladder", "teleport", "door", "portal"};
   kp_path_point from = check_point(L);
-  lua_pushstring(L, names[from.link]);
+  lua_pushstring(L, from.link == KP_LINK_NONE ? NULL : kp_lua_link_names[from.link - 1]);
   if (from.link == KP_LINK_NONE) return 1;
   lua_pushinteger(L, from.link_id);
   return 2;
@@ -114,7 +122,9 @@ static int is_valid(lua_State *L) {
   kp_path *path = check_value(L, 1);
   int first = lua_isnoneornil(L, 2) ? 0 : check_index(L, 2);
   get_space(L);
-  int blocked = kp_path_first_blocked(path, kp_lua_check_space(L, -1), first);
+  kp_space *space = kp_lua_check_space(L, -1);
+  int blocked = kp_path_first_blocked(path, space, first);
+  if (blocked < 0 && first == 0) path->version = kp_space_version(space);
   lua_pushboolean(L, blocked < 0);
   if (blocked < 0) return 1;
   lua_pushinteger(L, blocked + 1);
@@ -127,8 +137,13 @@ static int draw(lua_State *L) {
 }
 
 void kp_lua_open_path(lua_State *L) {
-  static const luaL_Reg methods[] = {{"point", point}, {"afloat", afloat}, {"is_valid", is_valid},
-                                     {"link", link},   {"draw", draw},     {0}};
+  static const luaL_Reg methods[] = {{"point", point},
+                                     {"part", part},
+                                     {"afloat", afloat},
+                                     {"is_valid", is_valid},
+                                     {"link", link},
+                                     {"draw", draw},
+                                     {0}};
   static const luaL_Reg metamethods[] = {{"__gc", collect}, {"__len", get_count}, {0}};
   static const kp_lua_property properties[] = {
       {"points", get_points, NULL}, {"length", get_length, NULL},

@@ -2,6 +2,7 @@
 #ifndef KP_BINDINGS_NAV_SPACE_H
 #define KP_BINDINGS_NAV_SPACE_H
 
+#include "kipup/nav/obstacle.h"
 #include "kipup/nav/path.h"
 #include "nav/profile.h"
 
@@ -22,6 +23,9 @@ const kp_path *kp_lua_check_path(lua_State *L, int index);
 
 // Pushes an empty Path in the space at `space`, for a search to fill.
 kp_path *kp_lua_new_path(lua_State *L, int space);
+
+// Reads the options of space:add_obstacle.
+kp_obstacle kp_lua_check_obstacle(lua_State *L, int index);
 
 // Has the collector allow for memory that a userdata holds outside Lua.
 void kp_lua_note_memory(lua_State *L, size_t bytes);

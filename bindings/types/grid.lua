@@ -4,7 +4,9 @@
 local kipup = {}
 
 ---@class kipup.core
----@field new_grid fun(width: integer, depth: integer, layout?: kipup.CellLayout): kipup.Grid
+---@field new_grid fun(layout: table): kipup.Grid
+---@field pack_grid fun(grid: kipup.Grid): string, boolean
+---@field unpack_grid fun(bytes: string, layout: table): kipup.Grid?, string?, string?
 ---@field parse_grid fun(text: string, layout?: kipup.CellLayout): kipup.Grid?, string?, string?
 
 ---@alias kipup.Terrain "floor"|"wall"|"pit"|"unloaded"
@@ -36,6 +38,21 @@ function kipup.grid(options) end
 ---@param options? kipup.CellLayout
 ---@return kipup.Grid
 function kipup.load_grid(path, options) end
+
+---@class kipup.GridBakeOptions
+---@field lower kipup.Vector A corner, at the height of the floor.
+---@field upper kipup.Vector The opposite corner. Its height is not read.
+---@field cell? number 1 by default.
+---@field step? number How far ground may be above or below the floor; 0.35 by default.
+---@field layers? string|string[] All by default.
+
+---@class kipup.World
+local World = {}
+
+---Makes a grid from the static bodies, with walls, pits and headroom. Geometry blocks each cell that it enters.
+---@param options kipup.GridBakeOptions
+---@return kipup.Grid
+function World:bake_grid(options) end
 
 ---The middle of a cell, on the floor.
 ---@param x integer
@@ -86,6 +103,18 @@ function Grid:paste(x, z, source) end
 ---@param ... kipup.Terrain
 ---@return integer[][]
 function Grid:boxes(terrain, ...) end
+
+---@class kipup.WallOptions
+---@field height? number 3 by default.
+---@field floor? boolean Whether to lay a floor, with holes for pits; true by default.
+---@field border? boolean Whether to wall the grid in, as paths take it to be; true by default.
+---@field layer? string
+
+---Adds the walls and a floor to a world as static boxes. Later edits do not move them.
+---@param world kipup.World
+---@param options? kipup.WallOptions
+---@return kipup.Body[]
+function Grid:raise_walls(world, options) end
 
 ---The way to one goal from everywhere, for many walkers to share.
 ---@param goal kipup.Vector

@@ -5,6 +5,9 @@ local kipup = {}
 
 ---@class kipup.core
 ---@field space_types table<string, true> The names that `kipup.type` gives to spaces.
+---@field last_obstacle_id fun(space: kipup.Space, id?: integer): integer
+---@field last_portal_id fun(space: kipup.JoinedSpace, id?: integer): integer
+---@field restore_path fun(space: kipup.Space, points: table[], facts: table): kipup.Path
 
 ---@alias kipup.Ability "swim"|"fly"|"jump"|"climb"|"open_doors"
 ---@alias kipup.Area "ground"|"road"|"grass"|"sand"|"mud"|"snow"|"water"|"hazard"
@@ -155,6 +158,11 @@ function Path:point(index) end
 ---@param index integer
 ---@return kipup.LinkKind? kind, integer? id
 function Path:link(index) end
+
+---The space that holds a point, and owns its door or link: in a joined space, one of the parts.
+---@param index integer
+---@return kipup.Space
+function Path:part(index) end
 
 ---Whether a point is the body's centre, as in voxels, and not its feet.
 ---@param index integer

@@ -34,12 +34,11 @@ void kp_search_stop(kp_search *search);
 void kp_space_add_watch(kp_space *space, kp_watch *watch);
 void kp_space_remove_watch(kp_space *space, const kp_watch *watch);
 
-// Replaces a NULL profile with the space's own, and checks that the space serves it.
-kp_status kp_space_accept_profile(const kp_space *space, const kp_profile **profile,
-                                  kp_error *error);
-
 // Replaces the copies that `part` holds of a joined space's obstacles.
 void kp_overlay_lend(const kp_space *lender, kp_space *part, kp_bounds changed);
+
+// Leaves those copies to the part for good. When a space is freed must not change any path.
+void kp_overlay_bequeath(const kp_space *lender, kp_space *part);
 
 // Splits a path where it meets each closed door, and marks the stretch through it.
 void kp_path_mark_doors(kp_path *path, const kp_space *space);

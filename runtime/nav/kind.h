@@ -9,6 +9,8 @@
 #include "kipup/nav/obstacle.h"
 #include "kipup/nav/path.h"
 
+#define KP_LINK_COLOR 0xF5A623FFU
+
 typedef struct kp_placed_obstacle {
   kp_obstacle shape;
   kp_bounds bounds;
@@ -80,12 +82,28 @@ static inline kp_space kp_space_make(const kp_space_kind *kind, kp_bounds bounds
   return (kp_space){.kind = kind, .bounds = bounds, .references = 1};
 }
 
+// Gives a new space to the caller if filling it went well, and releases it if not.
+static inline kp_status kp_space_hand_over(kp_space *made, kp_status filled, kp_space **space) {
+  if (filled == KP_OK) {
+    *space = made;
+  } else {
+    kp_space_release(made);
+  }
+  return filled;
+}
+
 // A kind calls this after each change of its own: cells, tiles, links, loading and unloading.
 // Portals within the region go stale.
 void kp_space_note_edit(kp_space *space, kp_bounds region);
 
 // KP_MISUSE unless the space is of this kind.
 kp_status kp_space_check_kind(const kp_space *space, const kp_space_kind *kind, kp_error *error);
+
+// Replaces a NULL profile with the space's own, and checks that the space serves it.
+kp_status kp_space_accept_profile(const kp_space *space, const kp_profile **profile,
+                                  kp_error *error);
+
+kp_status kp_check_obstacle(const kp_obstacle *obstacle, kp_error *error);
 
 static inline bool kp_obstacle_blocks(const kp_obstacle *obstacle, const kp_profile *profile) {
   return !obstacle->open && !(obstacle->door && (profile->abilities & KP_ABILITY_OPEN_DOORS));

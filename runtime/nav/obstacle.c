@@ -11,12 +11,19 @@
 // An obstacle that was meant to end on a cell's edge may pass it by a rounding error.
 #define TOUCH_TOLERANCE 1e-3F
 
-static kp_status check_obstacle(const kp_obstacle *obstacle, kp_error *error) {
+kp_status kp_check_obstacle(const kp_obstacle *obstacle, kp_error *error) {
   KP_TRY(kp_check_vector("position", obstacle->position, error));
   KP_TRY(kp_check_positive(obstacle->round ? "diameter" : "size.x", obstacle->size.x, error));
   KP_TRY(kp_check_positive(obstacle->round ? "height" : "size.y", obstacle->size.y, error));
   if (!obstacle->round) KP_TRY(kp_check_positive("size.z", obstacle->size.z, error));
   return kp_check_range("yaw", obstacle->yaw, -KP_MAX_MAGNITUDE, KP_MAX_MAGNITUDE, error);
+}
+
+// Only a part's own doors are marked on its paths.
+static kp_status check_fits(const kp_space *space, const kp_obstacle *obstacle, kp_error *error) {
+  KP_TRY(kp_check_obstacle(obstacle, error));
+  if (!obstacle->door || !space->kind->parts_version) return KP_OK;
+  return kp_misuse(error, "add a door to the part that it is in, and not to the joined space");
 }
 
 static kp_placed_obstacle place(const kp_obstacle *obstacle, uint32_t id) {
@@ -64,7 +71,7 @@ static void note_change(kp_space *space, kp_bounds region) {
 
 kp_status kp_space_add_obstacle(kp_space *space, const kp_obstacle *obstacle, uint32_t *id,
                                 kp_error *error) {
-  KP_TRY(check_obstacle(obstacle, error));
+  KP_TRY(check_fits(space, obstacle, error));
   int own_count = lower_bound(space, BORROWED_ID);
   if (own_count == KP_MAX_OBSTACLES || space->last_obstacle_id + 1 == BORROWED_ID) {
     return kp_misuse(error, "a space holds at most %d obstacles", KP_MAX_OBSTACLES);
@@ -96,7 +103,7 @@ kp_status kp_space_set_obstacle(kp_space *space, uint32_t id, const kp_obstacle 
                                 kp_error *error) {
   int index;
   KP_TRY(resolve(space, id, &index, error));
-  KP_TRY(check_obstacle(obstacle, error));
+  KP_TRY(check_fits(space, obstacle, error));
   kp_placed_obstacle before = space->obstacles[index];
   kp_placed_obstacle after = place(obstacle, id);
   if (is_same(&before.shape, &after.shape)) return KP_OK;
@@ -137,6 +144,12 @@ void kp_overlay_lend(const kp_space *lender, kp_space *part, kp_bounds changed) 
     arrput(part->obstacles, copy);
   }
   note_change(part, changed);
+}
+
+void kp_overlay_bequeath(const kp_space *lender, kp_space *part) {
+  for (int i = 0; i < kp_array_count(part->obstacles); i++) {
+    if (part->obstacles[i].lender == lender) part->obstacles[i].lender = part;
+  }
 }
 
 // Separating axes: those of the box, and then those of the obstacle.

@@ -8,7 +8,6 @@
 
 // Lifts a drawn path clear of the floor.
 #define DRAWN_HEIGHT 0.05F
-#define LINK_COLOR 0xF5A623FFU
 
 void kp_path_free(kp_path *path) {
   arrfree(path->points);
@@ -44,9 +43,11 @@ double kp_path_measure(const kp_path *path) {
 
 int kp_path_first_blocked(const kp_path *path, kp_space *space, int first) {
   if (path->version == kp_space_version(space)) return -1;
+  const kp_profile *profile = &path->profile;
+  if (kp_space_accept_profile(space, &profile, NULL) != KP_OK) return first < 0 ? 0 : first;
   for (int i = first < 0 ? 0 : first; i + 1 < path->count; i++) {
     const kp_path_point *from = &path->points[i];
-    if (!space->kind->is_open(space, &path->profile, from, from + 1)) return i;
+    if (!space->kind->is_open(space, profile, from, from + 1)) return i;
   }
   return -1;
 }
@@ -60,7 +61,7 @@ void kp_path_draw(const kp_path *path, kp_world *world) {
   kp_pen pen = {.layer = KP_DRAW_PATHS};
   for (int i = 0; i + 1 < path->count; i++) {
     const kp_path_point *from = &path->points[i];
-    pen.color = from->link == KP_LINK_NONE ? 0 : LINK_COLOR;
+    pen.color = from->link == KP_LINK_NONE ? 0 : KP_LINK_COLOR;
     kp_draw_line(world, pen, drawn_position(from), drawn_position(from + 1));
   }
   pen.color = path->partial ? KP_COLOR_REFUSED : 0;

@@ -35,9 +35,7 @@ void kp_space_note_edit(kp_space *space, kp_bounds region) {
   }
 }
 
-void kp_space_add_watch(kp_space *space, kp_watch *watch) {
-  arrput(space->watches, watch); // NOLINT(bugprone-sizeof-expression): an array of pointers.
-}
+void kp_space_add_watch(kp_space *space, kp_watch *watch) { arrput(space->watches, watch); }
 
 void kp_space_remove_watch(kp_space *space, const kp_watch *watch) {
   for (int i = kp_array_count(space->watches) - 1; i >= 0; i--) {

@@ -7,8 +7,6 @@ local PIECE_BYTES = 1 << 20
 
 maps.cell = check.between(0.01, 1000)
 
-local LAYOUT_OPTIONS = { cell = maps.cell, origin = check.vec3 }
-
 ---A check for the number of cells along a side.
 ---@param most integer
 ---@return kipup.Check
@@ -58,7 +56,6 @@ end
 ---@return any space
 function maps.load(where, path, options, parse, most_bytes)
   check.string(where, "path", path)
-  check.options(where, options, LAYOUT_OPTIONS)
   return maps.make(where, path .. ": ", parse, read(where, path, most_bytes), options)
 end
 

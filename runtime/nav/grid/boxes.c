@@ -64,7 +64,7 @@ kp_status kp_grid_boxes(const kp_space *grid, uint32_t terrains, kp_cell_box *bo
 static uint32_t color_of(kp_grid_record record, uint32_t ground) {
   static const uint32_t areas[KP_AREA_COUNT] = {0,          0xC9CDD470, 0x5BB85D70, 0xE6CF8A70,
                                                 0x8B5E3C70, 0xF2F6FA70, 0x2F6FDE90, 0xFF7A1A70};
-  if (record.terrain == KP_TERRAIN_UNLOADED) return 0x7C859450;
+  if (record.terrain == KP_TERRAIN_UNLOADED) return KP_UNLOADED_COLOR;
   if (record.terrain != KP_TERRAIN_FLOOR) return 0;
   if (record.cover) return 0xE5484D70;
   if (record.area != KP_AREA_GROUND) return areas[record.area];

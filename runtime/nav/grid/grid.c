@@ -79,7 +79,7 @@ kp_status kp_grid_create(const kp_cell_layout *layout, kp_space **grid, kp_error
 }
 
 static void tally(kp_grid *grid, kp_grid_record record, int change) {
-  if (record.terrain == KP_TERRAIN_UNLOADED) grid->cells.unloaded_count += change;
+  if (record.terrain == KP_TERRAIN_UNLOADED) grid->unloaded_count += change;
   if (record.headroom) grid->ceiling_count += change;
   if (record.terrain == KP_TERRAIN_WALL) return;
   grid->area_counts[record.area] += change;
@@ -92,6 +92,7 @@ void kp_grid_write(kp_grid *grid, int x, int z, kp_grid_record record) {
   tally(grid, *kept, -1);
   tally(grid, record, 1);
   *kept = record;
+  grid->cells.may_have_unloaded = grid->unloaded_count > 0;
 }
 
 void kp_grid_edited(kp_grid *grid, kp_cell_box box) {

@@ -55,7 +55,7 @@ typedef struct kp_grid {
   kp_cell_space cells;
   kp_grid_record *records;
   int area_counts[KP_AREA_COUNT];
-  int weighted_count, ceiling_count;
+  int weighted_count, ceiling_count, unloaded_count;
   kp_grid_layer *layers[KP_MAX_GRID_LAYERS]; // The most recently used first.
   struct kp_grid_search *spare_search;
 } kp_grid;

@@ -110,11 +110,5 @@ kp_status kp_grid_parse(const char *text, size_t size, const kp_cell_layout *lay
   }
   kp_space *made;
   KP_TRY(kp_grid_create(&sized, &made, error));
-  kp_status status = read_rows(&lines, (kp_grid *)made, error);
-  if (status == KP_OK) {
-    *grid = made;
-  } else {
-    kp_space_release(made);
-  }
-  return status;
+  return kp_space_hand_over(made, read_rows(&lines, (kp_grid *)made, error), grid);
 }

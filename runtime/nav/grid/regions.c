@@ -7,12 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "nav/forest.h"
 #include "nav/grid/grid.h"
 
 static uint32_t root_of(const kp_grid_regions *regions, uint32_t label) {
-  uint32_t *parents = regions->parents;
-  while (parents[label] != label) label = parents[label] = parents[parents[label]];
-  return label;
+  return kp_forest_root(regions->parents, label);
 }
 
 static uint32_t new_label(kp_grid_regions *regions) {
@@ -24,11 +23,7 @@ static uint32_t new_label(kp_grid_regions *regions) {
 // The older root stays one. Either may be 0 for none.
 static uint32_t merge(const kp_grid_regions *regions, uint32_t root, uint32_t label) {
   if (!label || label == root) return root;
-  uint32_t other = root_of(regions, label);
-  if (!root) return other;
-  uint32_t older = root < other ? root : other;
-  regions->parents[root] = regions->parents[other] = older;
-  return older;
+  return kp_forest_join(regions->parents, root ? root : label, label);
 }
 
 static void open_node(kp_grid_layer *layer, int node) {

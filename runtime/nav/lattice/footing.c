@@ -183,7 +183,7 @@ static bool would_join(kp_cell_space *cells, const kp_path_request *request,
 static kp_status refuse(kp_cell_space *cells, const kp_path_request *request, joining verdict,
                         kp_error *error) {
   const kp_profile *profile = request->profile;
-  if (cells->unloaded_count > 0 && would_join(cells, request, profile, true)) {
+  if (cells->may_have_unloaded && would_join(cells, request, profile, true)) {
     return kp_fail(error, "unloaded",
                    "any way to the goal leads through cells that are not loaded");
   }

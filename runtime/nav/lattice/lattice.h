@@ -9,8 +9,10 @@
 
 #include <math.h>
 
-#include "kipup/nav/cells.h"
 #include "nav/kind.h"
+#include "nav/lattice/cell_math.h"
+
+#define KP_UNLOADED_COLOR 0x7C859450U
 
 // A position in cells from the origin.
 typedef struct kp_spot {
@@ -29,7 +31,7 @@ typedef struct kp_cell_space {
   kp_cell_layout layout;
   // In cells. Plans keep this much further from walls, so they stay valid once rounded to floats.
   double slack;
-  int64_t unloaded_count;
+  bool may_have_unloaded;
 } kp_cell_space;
 
 // A space as one body sees it. Lasts until the space changes or three more are asked for.
@@ -107,34 +109,6 @@ kp_status kp_route_plan(kp_route *route, const kp_lattice *lattice, const kp_pat
 // Turns the route's corners into a path.
 void kp_route_finish(kp_route *route, const kp_lattice *lattice, bool smooth, kp_path *path);
 void kp_route_free(kp_route *route);
-
-static inline int kp_least(int a, int b) { return a < b ? a : b; }
-static inline int kp_most(int a, int b) { return a > b ? a : b; }
-static inline int kp_sign(int value) { return (value > 0) - (value < 0); }
-
-static inline bool kp_cell_equals(kp_cell a, kp_cell b) {
-  return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
-static inline kp_cell kp_cell_add(kp_cell a, kp_cell b) {
-  return (kp_cell){a.x + b.x, a.y + b.y, a.z + b.z};
-}
-
-static inline bool kp_cell_box_is_empty(kp_cell_box box) {
-  return box.lower.x > box.upper.x || box.lower.y > box.upper.y || box.lower.z > box.upper.z;
-}
-
-// The box grown on every side, and then cut down to a space of this size.
-static inline kp_cell_box kp_cell_box_grown(kp_cell_box box, int by, kp_cell size) {
-  return (kp_cell_box){
-      {kp_most(box.lower.x - by, 0), kp_most(box.lower.y - by, 0), kp_most(box.lower.z - by, 0)},
-      {kp_least(box.upper.x + by, size.x - 1), kp_least(box.upper.y + by, size.y - 1),
-       kp_least(box.upper.z + by, size.z - 1)}};
-}
-
-static inline kp_cell_box kp_all_cells(kp_cell size) {
-  return (kp_cell_box){{0, 0, 0}, {size.x - 1, size.y - 1, size.z - 1}};
-}
 
 static inline double kp_spot_distance(kp_spot a, kp_spot b) {
   return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) + (a.z - b.z) * (a.z - b.z));

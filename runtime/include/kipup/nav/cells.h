@@ -2,7 +2,8 @@
 #ifndef KIPUP_NAV_CELLS_H
 #define KIPUP_NAV_CELLS_H
 
-#include "kipup/nav/space.h"
+#include "kipup/nav/obstacle.h"
+#include "kipup/nav/path.h"
 
 // In a grid, y is 0.
 typedef struct kp_cell {

@@ -65,4 +65,11 @@ KP_API kp_status kp_grid_paste(kp_space *grid, kp_cell at, const kp_space *sourc
 KP_API kp_status kp_grid_boxes(const kp_space *grid, uint32_t terrains, kp_cell_box *boxes,
                                int capacity, int *count, kp_error *error);
 
+// The cells as bytes, without the layout or the obstacles. Writes up to `capacity`, and gives the
+// size of them all. Unpacking fails with "malformed".
+KP_API kp_status kp_grid_pack(const kp_space *grid, void *bytes, size_t capacity, size_t *size,
+                              kp_error *error);
+KP_API kp_status kp_grid_unpack(const char *bytes, size_t size, const kp_cell_layout *layout,
+                                kp_space **grid, kp_error *error);
+
 #endif

@@ -17,7 +17,8 @@ typedef struct kp_obstacle {
 } kp_obstacle;
 
 // Ids count from 1 in each space and are never used twice. A dead one is KP_MISUSE. An obstacle in
-// a joined space blocks all of its parts.
+// a joined space is put in all of its parts, and cannot be a door: add that to the part that it is
+// in.
 KP_API kp_status kp_space_add_obstacle(kp_space *space, const kp_obstacle *obstacle, uint32_t *id,
                                        kp_error *error);
 KP_API kp_status kp_space_get_obstacle(const kp_space *space, uint32_t id, kp_obstacle *obstacle,

@@ -1,0 +1,1 @@
+kipup_benchmark(grid main.c)

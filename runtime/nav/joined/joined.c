@@ -1,0 +1,282 @@
+#include "nav/joined/joined.h"
+
+#include <stdlib.h>
+
+#include "base/bounds.h"
+#include "base/draw.h"
+#include "base/error.h"
+
+// An edit this near to an end makes a portal stale, or within half of its opening if that is more.
+#define WATCHED_REACH 1.0F
+
+static void free_portal(const kp_joined *joined, kp_placed_portal *portal) {
+  kp_space_remove_watch(joined->parts[portal->shape.from], &portal->watches[0]);
+  kp_space_remove_watch(joined->parts[portal->shape.to], &portal->watches[1]);
+  free(portal);
+}
+
+static void destroy(kp_space *space) {
+  kp_joined *joined = (kp_joined *)space;
+  for (int i = 0; i < kp_array_count(joined->portals); i++) free_portal(joined, joined->portals[i]);
+  for (int i = 0; i < kp_array_count(joined->parts); i++) {
+    kp_overlay_bequeath(space, joined->parts[i]);
+    kp_space_release(joined->parts[i]);
+  }
+  arrfree(joined->portals);
+  arrfree(joined->parts);
+  free(joined);
+}
+
+static uint64_t parts_version(const kp_space *space) {
+  const kp_joined *joined = (const kp_joined *)space;
+  uint64_t sum = 0;
+  for (int i = 0; i < kp_array_count(joined->parts); i++) sum += kp_space_version(joined->parts[i]);
+  return sum;
+}
+
+// Nothing holds a body up in voxels, so it must fly or swim as their own profile does.
+static bool welcomes(const kp_space *part, const kp_profile *profile) {
+  if (part->kind->afloat && !(profile->abilities & part->own_profile.abilities)) return false;
+  return kp_space_accept_profile(part, &profile, NULL) == KP_OK;
+}
+
+static kp_status serves(const kp_space *space, const kp_profile *profile, kp_error *error) {
+  const kp_joined *joined = (const kp_joined *)space;
+  for (int i = 0; i < kp_array_count(joined->parts); i++) {
+    if (welcomes(joined->parts[i], profile)) return KP_OK;
+  }
+  return kp_fail(error, "profile", "no part of the joined space serves this body");
+}
+
+static bool is_stale(const kp_placed_portal *portal) {
+  return portal->watches[0].touched || portal->watches[1].touched;
+}
+
+const char *kp_portal_refusal(const kp_joined *joined, const kp_placed_portal *portal,
+                              const kp_profile *profile) {
+  const kp_portal *shape = &portal->shape;
+  float width = 2 * profile->radius + profile->margin;
+  if (is_stale(portal)) return "is stale";
+  if (shape->needs & ~profile->abilities) return "needs an ability that the body lacks";
+  if (shape->width > 0 && shape->width <= width) return "is too narrow";
+  if (shape->height > 0 && shape->height <= kp_max(profile->height + profile->margin, width)) {
+    return "is too low";
+  }
+  bool welcome =
+      welcomes(joined->parts[shape->from], profile) && welcomes(joined->parts[shape->to], profile);
+  return welcome ? NULL : "leads to a part that does not serve the body";
+}
+
+// Gives the part, or -1.
+static int find_nearest(const kp_joined *joined, const kp_profile *profile, kp_vec3 point,
+                        float within, kp_vec3 *nearest) {
+  int best = -1;
+  for (int i = 0; i < kp_array_count(joined->parts); i++) {
+    kp_space *part = joined->parts[i];
+    kp_vec3 found;
+    if (!welcomes(part, profile) || !part->kind->nearest(part, profile, point, within, &found))
+      continue;
+    if (best >= 0 && kp_distance(found, point) >= within) continue;
+    within = kp_distance(found, point);
+    *nearest = found;
+    best = i;
+  }
+  return best;
+}
+
+static bool nearest(kp_space *space, const kp_profile *profile, kp_vec3 point, float within,
+                    kp_vec3 *found) {
+  return find_nearest((const kp_joined *)space, profile, point, within, found) >= 0;
+}
+
+// Where the body fits nowhere near, the nearest part is still the one that can say why.
+int kp_joined_locate(const kp_joined *joined, const kp_profile *profile, kp_vec3 point,
+                     float snap) {
+  kp_vec3 found;
+  float within = 2 * profile->radius + profile->height / 2 + snap + 0.25F;
+  int best = find_nearest(joined, profile, point, within, &found);
+  if (best >= 0) return best;
+  float least = INFINITY;
+  for (int i = 0; i < kp_array_count(joined->parts); i++) {
+    kp_bounds bounds = joined->parts[i]->bounds;
+    float distance = kp_distance(kp_lowest(kp_highest(point, bounds.lower), bounds.upper), point);
+    if (distance >= least || !welcomes(joined->parts[i], profile)) continue;
+    least = distance;
+    best = i;
+  }
+  return best;
+}
+
+static int portal_index(const kp_joined *joined, uint32_t id) {
+  for (int i = 0; i < kp_array_count(joined->portals); i++) {
+    if (joined->portals[i]->id == id) return i;
+  }
+  return -1;
+}
+
+static bool is_open_in(const kp_joined *joined, int number, const kp_profile *profile,
+                       const kp_path_point *from, const kp_path_point *to) {
+  if (number < 0 || number >= kp_array_count(joined->parts)) return false;
+  kp_space *part = joined->parts[number];
+  return welcomes(part, profile) && part->kind->is_open(part, profile, from, to);
+}
+
+static bool fits_at(const kp_joined *joined, const kp_profile *profile, kp_path_point point) {
+  point.link = KP_LINK_NONE;
+  return is_open_in(joined, point.part, profile, &point, &point);
+}
+
+static bool is_open(kp_space *space, const kp_profile *profile, const kp_path_point *from,
+                    const kp_path_point *to) {
+  const kp_joined *joined = (const kp_joined *)space;
+  if (from->part == KP_ANY_PART) {
+    return is_open_in(joined, kp_joined_locate(joined, profile, from->position, 0), profile, from,
+                      to);
+  }
+  if (from->link != KP_LINK_PORTAL) return is_open_in(joined, from->part, profile, from, to);
+  int index = portal_index(joined, from->link_id);
+  return index >= 0 && !kp_portal_refusal(joined, joined->portals[index], profile) &&
+         fits_at(joined, profile, *from) && fits_at(joined, profile, *to);
+}
+
+static void overlay_changed(kp_space *space, kp_bounds region) {
+  const kp_joined *joined = (const kp_joined *)space;
+  for (int i = 0; i < kp_array_count(joined->parts); i++) {
+    kp_overlay_lend(space, joined->parts[i], region);
+  }
+}
+
+static void draw(kp_space *space, kp_world *world) {
+  const kp_joined *joined = (const kp_joined *)space;
+  for (int i = 0; i < kp_array_count(joined->parts); i++) kp_space_draw(joined->parts[i], world);
+  for (int i = 0; i < kp_array_count(joined->portals); i++) {
+    const kp_placed_portal *portal = joined->portals[i];
+    kp_pen pen = {KP_DRAW_NAVIGATION, .color = is_stale(portal) ? KP_COLOR_REFUSED : KP_LINK_COLOR};
+    kp_draw_arrow(world, pen, portal->shape.entry, portal->shape.exit);
+    if (!portal->shape.one_way) kp_draw_arrow(world, pen, portal->shape.exit, portal->shape.entry);
+  }
+}
+
+const kp_space_kind kp_joined_kind = {
+    .name = "joined",
+    .destroy = destroy,
+    .serves = serves,
+    .nearest = nearest,
+    .is_open = is_open,
+    .begin_search = kp_joined_begin_search,
+    .advance_search = kp_joined_advance_search,
+    .end_search = kp_joined_end_search,
+    .overlay_changed = overlay_changed,
+    .draw = draw,
+    .parts_version = parts_version,
+};
+
+static kp_status check_parts(kp_space *const *parts, int count, kp_error *error) {
+  if (count < 1 || count > KP_MAX_PARTS) {
+    return kp_misuse(error, "a joined space has from 1 to %d parts, not %d", KP_MAX_PARTS, count);
+  }
+  for (int i = 0; i < count; i++) {
+    if (parts[i]->kind == &kp_joined_kind)
+      return kp_misuse(error, "a part cannot be a joined space");
+    for (int other = 0; other < i; other++) {
+      if (parts[other] == parts[i]) return kp_misuse(error, "a space is among the parts twice");
+    }
+  }
+  return KP_OK;
+}
+
+kp_status kp_joined_create(kp_space *const *parts, int count, kp_space **joined, kp_error *error) {
+  KP_TRY(check_parts(parts, count, error));
+  kp_joined *made = malloc(sizeof *made);
+  if (!made) return kp_out_of_memory(error);
+  *made = (kp_joined){.space = kp_space_make(&kp_joined_kind, KP_EMPTY_BOUNDS)};
+  kp_profile *own = &made->space.own_profile;
+  for (int i = 0; i < count; i++) {
+    arrput(made->parts, kp_space_retain(parts[i]));
+    made->space.bounds = kp_bounds_union(made->space.bounds, parts[i]->bounds);
+    if (own->height == 0 && parts[i]->own_profile.height > 0) *own = parts[i]->own_profile;
+  }
+  *joined = &made->space;
+  return KP_OK;
+}
+
+static kp_status check_portal(const kp_joined *joined, const kp_portal *portal, kp_error *error) {
+  float last_part = (float)kp_array_count(joined->parts) - 1;
+  KP_TRY(kp_check_range("from", (float)portal->from, 0, last_part, error));
+  KP_TRY(kp_check_range("to", (float)portal->to, 0, last_part, error));
+  KP_TRY(kp_check_vector("entry", portal->entry, error));
+  KP_TRY(kp_check_vector("exit", portal->exit, error));
+  KP_TRY(kp_check_not_negative("width", portal->width, error));
+  KP_TRY(kp_check_not_negative("height", portal->height, error));
+  KP_TRY(kp_check_not_negative("cost", portal->cost, error));
+  if (kp_array_count(joined->portals) < KP_MAX_PORTALS && joined->last_portal_id < UINT32_MAX) {
+    return KP_OK;
+  }
+  return kp_misuse(error, "a joined space holds at most %d portals", KP_MAX_PORTALS);
+}
+
+static kp_watch watch_round(const kp_portal *portal, kp_vec3 end) {
+  float reach = kp_max(WATCHED_REACH, kp_max(portal->width, portal->height) / 2);
+  return (kp_watch){kp_bounds_grown((kp_bounds){end, end}, reach), portal->stale};
+}
+
+kp_status kp_joined_add_portal(kp_space *joined, const kp_portal *portal, uint32_t *id,
+                               kp_error *error) {
+  KP_TRY(kp_space_check_kind(joined, &kp_joined_kind, error));
+  kp_joined *edited = (kp_joined *)joined;
+  KP_TRY(check_portal(edited, portal, error));
+  kp_placed_portal *placed = malloc(sizeof *placed);
+  if (!placed) return kp_out_of_memory(error);
+  *id = ++edited->last_portal_id;
+  *placed = (kp_placed_portal){
+      *portal, *id, {watch_round(portal, portal->entry), watch_round(portal, portal->exit)}};
+  kp_space_add_watch(edited->parts[portal->from], &placed->watches[0]);
+  kp_space_add_watch(edited->parts[portal->to], &placed->watches[1]);
+  arrput(edited->portals, placed);
+  joined->edits++;
+  return KP_OK;
+}
+
+static kp_status resolve(const kp_space *joined, uint32_t id, int *index, kp_error *error) {
+  KP_TRY(kp_space_check_kind(joined, &kp_joined_kind, error));
+  *index = portal_index((const kp_joined *)joined, id);
+  return *index >= 0 ? KP_OK : kp_misuse(error, "there is no portal %u", id);
+}
+
+kp_status kp_joined_get_portal(const kp_space *joined, uint32_t id, kp_portal *portal,
+                               kp_error *error) {
+  int index;
+  KP_TRY(resolve(joined, id, &index, error));
+  const kp_placed_portal *placed = ((const kp_joined *)joined)->portals[index];
+  *portal = placed->shape;
+  portal->stale = is_stale(placed);
+  return KP_OK;
+}
+
+kp_status kp_joined_remove_portal(kp_space *joined, uint32_t id, kp_error *error) {
+  int index;
+  KP_TRY(resolve(joined, id, &index, error));
+  kp_joined *edited = (kp_joined *)joined;
+  free_portal(edited, edited->portals[index]);
+  arrdel(edited->portals, index);
+  joined->edits++;
+  return KP_OK;
+}
+
+kp_status kp_joined_renew_portal(kp_space *joined, uint32_t id, kp_error *error) {
+  int index;
+  KP_TRY(resolve(joined, id, &index, error));
+  kp_placed_portal *portal = ((kp_joined *)joined)->portals[index];
+  if (is_stale(portal)) joined->edits++;
+  portal->watches[0].touched = portal->watches[1].touched = false;
+  return KP_OK;
+}
+
+uint32_t kp_joined_next_portal(const kp_space *joined, uint32_t after) {
+  if (joined->kind != &kp_joined_kind) return 0;
+  kp_placed_portal *const *portals = ((const kp_joined *)joined)->portals;
+  for (int i = 0; i < kp_array_count(portals); i++) {
+    if (portals[i]->id > after) return portals[i]->id;
+  }
+  return 0;
+}

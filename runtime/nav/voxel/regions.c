@@ -1,0 +1,107 @@
+// Labels the connected regions of a voxel layer, so that an unreachable goal needs no search. Each
+// brick joins its own runs of nodes into parts, and the layer joins parts across bricks' faces.
+#include "nav/forest.h"
+#include "nav/voxel/voxels.h"
+
+enum { ROWS = 256, MOST_RUNS = ROWS * 8 };
+
+static unsigned row_of(const kp_fit_brick *brick, int row) {
+  return brick->rows[(row >> 4) + 1][(row & 15) + 1] >> 1 & 0xFFFF;
+}
+
+static unsigned starts_of(unsigned bits) { return bits & ~(bits << 1); }
+
+static int count_bits(unsigned bits) {
+  int count = 0;
+  for (; bits; bits &= bits - 1) count++;
+  return count;
+}
+
+// The number of the run that holds x, among those of its row.
+static int run_at(unsigned bits, int x) {
+  return count_bits(starts_of(bits) & ((2U << x) - 1)) - 1;
+}
+
+static void join_rows(const kp_fit_brick *brick, const uint16_t *first_runs, uint32_t *parents,
+                      int row, int other) {
+  unsigned bits = row_of(brick, row);
+  unsigned other_bits = row_of(brick, other);
+  for (unsigned shared = starts_of(bits & other_bits); shared; shared &= shared - 1) {
+    int x = __builtin_ctz(shared);
+    kp_forest_join(parents, first_runs[row] + run_at(bits, x),
+                   first_runs[other] + run_at(other_bits, x));
+  }
+}
+
+void kp_brick_find_parts(kp_fit_brick *brick) {
+  uint16_t table[ROWS + MOST_RUNS];
+  uint32_t parents[MOST_RUNS];
+  uint32_t runs = 0;
+  for (int row = 0; row < ROWS; row++) {
+    table[row] = runs;
+    for (int i = count_bits(starts_of(row_of(brick, row))); i > 0; i--, runs++)
+      parents[runs] = runs;
+    if (row & 15) join_rows(brick, table, parents, row, row - 1);
+    if (row >> 4) join_rows(brick, table, parents, row, row - 16);
+  }
+  for (uint32_t run = 0; run < runs; run++) {
+    uint32_t root = kp_forest_root(parents, run);
+    table[ROWS + run] = root == run ? brick->part_count++ : table[ROWS + root];
+  }
+  for (uint32_t i = 0; brick->part_count > 1 && i < ROWS + runs; i++)
+    arrput(brick->parts, table[i]);
+}
+
+// The part of a node, counted from the brick's corner; -1 where the body does not fit.
+static int part_at(const kp_fit_brick *brick, kp_cell node) {
+  int row = node.z << 4 | node.y;
+  unsigned bits = row_of(brick, row);
+  if (!(bits >> node.x & 1)) return -1;
+  return brick->parts ? brick->parts[ROWS + brick->parts[row] + run_at(bits, node.x)] : 0;
+}
+
+static kp_cell on_face(int axis, int depth, int place) {
+  if (axis == 0) return (kp_cell){depth, place & 15, place >> 4};
+  return axis == 1 ? (kp_cell){place & 15, depth, place >> 4}
+                   : (kp_cell){place & 15, place >> 4, depth};
+}
+
+// Joins a brick to the one before it along an axis.
+static void join_bricks(kp_voxel_layer *layer, int index, int before, int axis) {
+  const kp_fit_brick *brick = layer->bricks[index];
+  const kp_fit_brick *other = layer->bricks[before];
+  if (!brick->part_count || !other->part_count) return;
+  for (int place = 0; place < 256; place++) {
+    int part = part_at(brick, on_face(axis, 0, place));
+    int other_part = part_at(other, on_face(axis, 15, place));
+    if (part < 0 || other_part < 0) continue;
+    kp_forest_join(layer->parents, layer->first_parts[index] + part,
+                   layer->first_parts[before] + other_part);
+    if (!brick->parts && !other->parts) return;
+  }
+}
+
+static void join_all(kp_voxel_layer *layer) {
+  kp_cell across = layer->across;
+  kp_array_clear(layer->parents);
+  KP_FOR_CELLS(brick, kp_all_cells(across)) {
+    int index = kp_brick_index(across, brick);
+    uint32_t first = layer->first_parts[index] = kp_array_count(layer->parents);
+    for (int part = 0; part < layer->bricks[index]->part_count; part++) {
+      arrput(layer->parents, first + part);
+    }
+    if (brick.x > 0) join_bricks(layer, index, index - 1, 0);
+    if (brick.y > 0) join_bricks(layer, index, index - across.x, 1);
+    if (brick.z > 0) join_bricks(layer, index, index - across.x * across.y, 2);
+  }
+  layer->joined = true;
+}
+
+uint32_t kp_voxels_region(const kp_lattice *lattice, kp_cell node) {
+  kp_voxel_layer *layer = lattice->layer;
+  int index = kp_brick_index(layer->across, kp_brick_of(node));
+  int part = part_at(layer->bricks[index], (kp_cell){node.x & 15, node.y & 15, node.z & 15});
+  if (part < 0) return 0;
+  if (!layer->joined) join_all(layer);
+  return 1 + kp_forest_root(layer->parents, layer->first_parts[index] + part);
+}

@@ -1,0 +1,76 @@
+// A voxel space's contents, and the layers that say where each size of body fits among them.
+#ifndef KP_NAV_VOXEL_VOXELS_H
+#define KP_NAV_VOXEL_VOXELS_H
+
+#include "kipup/nav/voxels.h"
+#include "nav/voxel/volume.h"
+
+#define KP_VOXEL_LAYERS 8
+
+enum { KP_SOLIDS, KP_UNLOADED, KP_OBSTACLES, KP_DOORS, KP_VOLUME_COUNT };
+
+// The nodes of one brick at which a body fits, with an apron of one all round, so that a node's
+// neighbours are always in the same piece of memory.
+typedef struct kp_fit_brick {
+  uint32_t rows[18][18]; // By z and y, with a bit for each x.
+  int part_count;        // The connected parts of the brick itself.
+  uint16_t *parts;       // If several: each row's first run, and then each run's part.
+} kp_fit_brick;
+
+typedef struct kp_voxel_layer {
+  kp_girth girth;   // As planned for.
+  uint32_t volumes; // A bit for each that blocks.
+  kp_cell across;
+  kp_fit_brick **bricks;
+  kp_fit_brick open, closed; // Shared by all the bricks that are like them.
+
+  bool *stale; // For each brick.
+  bool has_stale;
+  // A union-find forest over the parts of all bricks, in which a brick's start at `first_parts`.
+  uint32_t *first_parts, *parents;
+  bool joined;
+} kp_voxel_layer;
+
+typedef struct kp_voxels {
+  kp_cell_space cells;
+  kp_medium medium;
+  kp_volume volumes[KP_VOLUME_COUNT];
+  bool overlay_lost;                       // Memory ran out, so no query can be trusted.
+  kp_voxel_layer *layers[KP_VOXEL_LAYERS]; // The most recently used first.
+  struct kp_pruning *pruning;
+  struct kp_voxel_search *spare_search;
+} kp_voxels;
+
+extern const kp_space_kind kp_voxels_kind;
+
+// Adds solids to a space that nothing has asked about yet.
+kp_status kp_voxels_add_solid(kp_voxels *voxels, kp_cell_box box, kp_error *error);
+
+// The voxels of some volumes together, as kp_volume_row and kp_volume_may_hold give them.
+uint64_t kp_voxels_row(const kp_voxels *voxels, uint32_t volumes, int x, int y, int z);
+bool kp_voxels_may_block(const kp_voxels *voxels, uint32_t volumes, kp_cell_box box);
+
+// layer.c
+bool kp_voxels_view(kp_lattice *lattice, const kp_profile *profile, bool hopeful);
+void kp_voxels_mark_stale(kp_voxels *voxels, kp_cell_box box);
+void kp_voxels_free_layers(kp_voxels *voxels);
+
+// regions.c
+void kp_brick_find_parts(kp_fit_brick *brick);
+uint32_t kp_voxels_region(const kp_lattice *lattice, kp_cell node);
+
+// line.c
+bool kp_voxels_is_clear(const kp_lattice *lattice, kp_spot from, kp_spot to, kp_girth girth);
+
+// search.c
+kp_status kp_voxels_begin_search(kp_space *space, const kp_path_request *request, void **state,
+                                 kp_error *error);
+kp_status kp_voxels_advance_search(kp_space *space, void *state, int64_t *budget, kp_path *path,
+                                   kp_error *error);
+void kp_voxels_end_search(kp_space *space, void *state);
+void kp_voxel_search_free(struct kp_voxel_search *search); // Takes NULL.
+
+// draw.c
+void kp_voxels_draw(kp_space *space, kp_world *world);
+
+#endif
