@@ -5,6 +5,8 @@
 #include "base/draw.h"
 #include "kipup/geometry/shape.h"
 
+#define KP_COLOR_ASLEEP 0x9C8FC4FFU
+
 void kp_draw_bodies(const kp_world *world);
 void kp_draw_characters(const kp_world *world);
 void kp_draw_joints(const kp_world *world);

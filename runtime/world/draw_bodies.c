@@ -6,7 +6,6 @@
 #define WALL_COLOR 0x9FABC0FFU
 #define KINEMATIC_COLOR 0x58B8A8FFU
 #define AWAKE_COLOR 0xEBAA4BFFU
-#define ASLEEP_COLOR 0x9C8FC4FFU
 #define TRIGGER_COLOR 0x22B35EFFU
 #define TRIGGER_VEIL 0x22B35E30U
 
@@ -137,7 +136,7 @@ static uint32_t color_of(const kp_body_record *body) {
   if (body->trigger) return TRIGGER_VEIL;
   if (body->motion == KP_STATIC) return static_color(body);
   if (body->motion == KP_KINEMATIC) return KINEMATIC_COLOR;
-  return body->asleep ? ASLEEP_COLOR : AWAKE_COLOR;
+  return body->asleep ? KP_COLOR_ASLEEP : AWAKE_COLOR;
 }
 
 void kp_draw_bodies(const kp_world *world) {

@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "character/characters.h"
-#include "collision/bodies.h"
+#include "geometry/shape.h"
 #include "kipup/ragdoll/ragdoll.h"
 #include "kipup/world/draw.h"
 #include "world/draw.h"
@@ -29,24 +29,33 @@ static uint32_t color_of(const kp_world *world, int slot) {
   return has_own ? chosen[slot].color : CHARACTER_COLOR;
 }
 
+static uint32_t halfway(uint32_t first, uint32_t second) {
+  return (first & second) + ((first ^ second) >> 1 & 0x7F7F7F7F);
+}
+
 // A capsule looks the same from every side, so a head needs something to show where it faces.
 static void draw_visor(const kp_world *world, kp_pen pen, kp_transform head, float radius) {
   pen.color = VISOR_COLOR;
-  pen.id = kp_draw_part_id(pen.id, KP_MAX_PARTS);
-  kp_vec3 left = kp_scale((kp_vec3){-0.4F, 0.2F, -0.62F}, radius);
+  pen.id = kp_draw_part_id(pen.id, 0);
+  kp_vec3 left = kp_scale((kp_vec3){-0.38F, 0.15F, -0.7F}, radius);
   kp_vec3 right = {-left.x, left.y, left.z};
-  kp_draw_capsule(world, pen, kp_to_world(head, left), kp_to_world(head, right), radius * 0.42F);
+  kp_draw_capsule(world, pen, kp_to_world(head, left), kp_to_world(head, right), radius * 0.38F);
 }
 
 static void draw_character(const kp_world *world, int slot) {
-  const kp_character_record *record = kp_characters_at(world, slot);
-  const kp_body_record *capsule = kp_body_at(world, record->body);
+  kp_character character = kp_characters_handle(world, slot);
+  kp_ragdoll ragdoll;
+  kp_transform parts[KP_MAX_PARTS];
+  if (kp_character_get_ragdoll(world, character, &ragdoll, NULL) != KP_OK) return;
+  if (kp_ragdoll_read_transforms(world, character, parts, NULL) != KP_OK) return;
   kp_pen pen = {.layer = KP_DRAW_COLLIDERS, .color = color_of(world, slot), .filled = true};
-  pen.id = kp_body_handle(world, record->body).id;
-  kp_draw_collider(world, pen, capsule->shape, capsule->transform);
-  kp_transform head = {kp_to_world(capsule->transform, capsule->shape->half_size),
-                       kp_quat_look(record->state.forward, KP_UP)};
-  draw_visor(world, pen, head, capsule->shape->radius);
+  if (ragdoll.asleep) pen.color = halfway(halfway(pen.color, KP_COLOR_ASLEEP), KP_COLOR_ASLEEP);
+  int head = kp_rig_find_part(ragdoll.rig, "head");
+  for (int part = 0; part < ragdoll.part_count; part++) {
+    pen.id = ragdoll.bodies[part].id;
+    kp_draw_collider(world, pen, ragdoll.shapes[part], parts[part]);
+    if (part == head) draw_visor(world, pen, parts[part], ragdoll.shapes[part]->radius);
+  }
 }
 
 void kp_draw_characters(const kp_world *world) {

@@ -53,12 +53,37 @@ describe("a frame of the world", function()
     assert.not_equal(awake, world:draw_list("colliders")[2].color)
   end)
 
+  it("shows a character as its parts, standing and fallen, in its actor's own colour", function()
+    world:add_body { shape = kipup.box { size = { 10, 1, 10 } }, position = { 0, -0.5, 0 } }
+    local Person = kipup.behaviour("Person", { profile = kipup.profile { height = 2 }, tuning = { color = "#123456" } })
+    local character = world:spawn(Person).character
+    local function parts_and_top()
+      local count, top = 0, 0
+      for _, part in ipairs(of_kind(world:draw_list "colliders", "capsule")) do
+        count = count + (part.color == "#123456ff" and 1 or 0)
+        top = math.max(top, part.points[1].y + part.radius, part.points[2].y + part.radius)
+      end
+      return count, top
+    end
+    local count, top = parts_and_top()
+    assert.equal(15, count)
+    assert.near(2, top, 0.05)
+    assert.same({}, world:draw_list "joints")
+    character:go_limp { impulse = { 100, 0, 0 }, at = { 0, 1.6, 0 } }
+    world:run(5)
+    count, top = parts_and_top()
+    assert.equal(character.ragdoll.asleep and 0 or 15, count)
+    assert.is_true(top < 0.7)
+    assert.is_true(#world:draw_list "joints" > 14)
+  end)
+
   it("labels each actor with its state, and marks one that an error stopped", function()
     local Thing = kipup.behaviour("Thing", { start = "fine" })
     Thing:state("fine", function(self) assert(self.position.x == 0) end)
     world = kipup.world { on_error = function() end }
     world:spawn(Thing)
     world:spawn(Thing, { position = { 5, 0, 0 } })
+    world:spawn(Thing).position = { 0, -1e9, 0 } -- Too far to draw, which must not stop the frame.
     world:step()
     local first, second = table.unpack(world:draw_list "labels")
     assert.same({ "fine", "fine (error)", vec3(5, 0, 0) }, { first.text, second.text, second.position })

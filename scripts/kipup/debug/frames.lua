@@ -24,6 +24,7 @@ frames.USUAL = ALL & ~(BITS.navigation | BITS.joints | BITS.contacts)
 
 local PLAYER_COLOR = "#3f7fee"
 local PALETTE = { "#e8694a", "#e9b03c", "#46b581", "#c563c9", "#3fb6c6", "#a5794f" }
+local FARTHEST = 9e5
 local FAILURE_COLOR = "#ff8f8f"
 
 ---Checks a choice of layers, and gives it as a mask.
@@ -50,18 +51,25 @@ function frames.mask(where, name, layers)
   return mask
 end
 
----Where to look to see something: an actor, a character, a body or a point. Nil if it is gone.
 ---@param subject any
 ---@return kipup.vec3?
-function frames.focus(subject)
+local function middle_of(subject)
   if records.is_actor(subject) then
-    if not subject[records.KEY].alive then return nil end
+    if not subject.alive then return nil end
     subject = subject.character or subject.position
   end
   local kind = core.api.type(subject)
-  if kind ~= "Character" and kind ~= "Body" then return subject and vec3(subject) end
+  if kind ~= "Character" and kind ~= "Body" then return vec3(subject) end
   if not subject.alive then return nil end
-  return kind == "Character" and subject.body.position or subject.position
+  return kind == "Character" and subject.focus or subject.position
+end
+
+---Where to look to see an actor, a character, a body or a point. Nil if it is gone, or too far to draw.
+---@param subject any
+---@return kipup.vec3?
+function frames.focus(subject)
+  local middle = middle_of(subject)
+  return middle and middle:length() < FARTHEST and middle or nil
 end
 
 ---Behaviours take their colours in the order in which they first appear.
