@@ -67,6 +67,15 @@ describe("a picture #slow", function()
     end
   end)
 
+  it("sees into a room through the back of its wall, but not through the front", function()
+    for triangle, expected in pairs { [{ 1, 2, 3 }] = "grey", [{ 3, 2, 1 }] = "red" } do
+      local world, corners = drawing_world(), { { -5, -5, 3 }, { 5, -5, 3 }, { 0, 5, 3 } }
+      world:add_body { shape = kipup.mesh { vertices = corners, triangles = { triangle } } }
+      world:draw_sphere(kipup.zero, 1, RED)
+      assert.equal(expected, hue(assert(world:screenshot(nil, from_the_front(kipup.zero))), 100, 100))
+    end
+  end)
+
   it("frames the action by itself, and shows only the chosen layers", function()
     local world = drawing_world()
     world:add_body { shape = kipup.box { size = { 400, 1, 400 } }, position = { 0, -0.5, 0 } }

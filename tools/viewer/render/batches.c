@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#define BACK_COLOR 0x6B7A961CU
+
 typedef struct sorter {
   batches *out;
   const scene *scene;
@@ -35,12 +37,14 @@ static solids *lit_solids(const sorter *sort, rgba color) {
   return is_opaque(color) ? &sort->out->opaque : &sort->out->glass;
 }
 
+// With MODEL_COUNT for `cast_as` it casts no shadow.
 static void add_instance(const sorter *sort, instance shape, float reach, model_kind seen_as,
                          model_kind cast_as) {
   if (lens_sees(&sort->view->camera, shape.position, reach)) {
     arrput(lit_solids(sort, shape.color)->of_model[seen_as], shape);
   }
-  if (is_opaque(shape.color) && lens_sees(&sort->view->sun, shape.position, reach)) {
+  if (cast_as != MODEL_COUNT && is_opaque(shape.color) &&
+      lens_sees(&sort->view->sun, shape.position, reach)) {
     arrput(sort->out->casters.of_model[cast_as], shape);
   }
 }
@@ -70,15 +74,23 @@ static instance instance_at(kp_transform frame, vec3s scale, rgba color) {
 
 static void add_box(const sorter *sort, const kp_drawn_box *box, rgba color) {
   instance shape = instance_at(box->frame, to_vector(box->size), color);
-  add_instance(sort, shape, glms_vec3_norm(shape.scale) / 2, MODEL_BOX, MODEL_BOX);
+  // The ground would fill the shadow map, and has nothing under it to shade.
+  float top = box->frame.position.y + sort->view->origin.raw[1] + box->size.y / 2;
+  bool is_ground = top < 0.01F && fabsf(box->frame.rotation.w) == 1;
+  add_instance(sort, shape, glms_vec3_norm(shape.scale) / 2, MODEL_BOX,
+               is_ground ? MODEL_COUNT : MODEL_BOX);
 }
 
+// A mesh blocks from both sides, but its back is drawn as glass, or the roof of an indoor level
+// would hide the game.
 static void add_mesh(const sorter *sort, const kp_drawn_mesh *mesh, rgba color) {
   index_range range = {(int)(mesh->indices - sort->scene->indices), 3 * mesh->triangle_count,
                        (int)(mesh->vertices - sort->scene->vertices)};
   mesh_instance shape = {instance_at(mesh->frame, vector(1, 1, 1), color), range};
   arrput(lit_solids(sort, color)->meshes, shape);
   if (is_opaque(color)) arrput(sort->out->casters.meshes, shape);
+  shape.instance.color = to_rgba(BACK_COLOR);
+  arrput(sort->out->backs.meshes, shape);
 }
 
 static void add_filled(const sorter *sort, const kp_draw_item *item, rgba color) {
@@ -135,6 +147,7 @@ static void clear_batches(batches *self) {
   clear_solids(&self->casters);
   clear_solids(&self->opaque);
   clear_solids(&self->glass);
+  clear_solids(&self->backs);
   clear_array(self->triangles);
   for (int i = 0; i < HIDING_COUNT; i++) clear_array(self->lines[i]);
   clear_array(self->labels);
@@ -162,6 +175,7 @@ void batches_free(batches *self) {
   free_solids(&self->casters);
   free_solids(&self->opaque);
   free_solids(&self->glass);
+  free_solids(&self->backs);
   arrfree(self->triangles);
   for (int i = 0; i < HIDING_COUNT; i++) arrfree(self->lines[i]);
   arrfree(self->labels);

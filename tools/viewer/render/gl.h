@@ -13,15 +13,15 @@
 #define EACH_GL_FUNCTION(X) \
   X(AttachShader) X(BindBuffer) X(BindFramebuffer) X(BindRenderbuffer) X(BindTexture) \
   X(BindVertexArray) X(BlendFunc) X(BlitFramebuffer) X(BufferData) X(CheckFramebufferStatus) \
-  X(Clear) X(ClearColor) X(CompileShader) X(CreateProgram) X(CreateShader) X(DeleteShader) \
-  X(DepthFunc) X(DepthMask) X(Disable) X(DrawArrays) X(DrawBuffer) \
+  X(Clear) X(ClearColor) X(CompileShader) X(CreateProgram) X(CreateShader) X(CullFace) \
+  X(DeleteShader) X(DepthFunc) X(DepthMask) X(Disable) X(DrawArrays) X(DrawBuffer) \
   X(DrawElementsInstancedBaseVertex) X(Enable) X(EnableVertexAttribArray) X(Finish) \
   X(FramebufferRenderbuffer) X(FramebufferTexture2D) X(GenBuffers) X(GenFramebuffers) \
   X(GenRenderbuffers) X(GenTextures) X(GenVertexArrays) X(GetProgramInfoLog) X(GetProgramiv) \
   X(GetString) X(GetUniformLocation) X(LineWidth) X(LinkProgram) X(PixelStorei) X(PolygonOffset) \
-  X(ReadBuffer) X(ReadPixels) X(RenderbufferStorageMultisample) X(ShaderSource) \
+  X(ReadBuffer) X(ReadPixels) X(RenderbufferStorageMultisample) X(Scissor) X(ShaderSource) \
   X(TexImage2D) X(TexParameteri) X(Uniform1f) X(Uniform2f) X(Uniform3fv) X(UniformMatrix4fv) \
-  X(Scissor) X(UseProgram) X(VertexAttribDivisor) X(VertexAttribPointer) X(Viewport)
+  X(UseProgram) X(VertexAttribDivisor) X(VertexAttribPointer) X(Viewport)
 // clang-format on
 
 #define DECLARE_GL_FUNCTION(name) __typeof__(gl##name) *(name);

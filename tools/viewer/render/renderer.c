@@ -117,12 +117,12 @@ static void draw_solids(const renderer *self, const solids *shapes, solid_progra
     const instance *instances = shapes->of_model[kind];
     draw_instances(self, self->model_ranges[kind], instances, count_of(instances));
   }
-  gl->Disable(GL_CULL_FACE); // A mesh blocks from both sides, so it shows from both.
   gl->UseProgram(with.mesh);
   gl->BindVertexArray(self->meshes.layout);
   for (int i = 0; i < count_of(shapes->meshes); i++) {
     draw_instances(self, shapes->meshes[i].range, &shapes->meshes[i].instance, 1);
   }
+  gl->Disable(GL_CULL_FACE);
 }
 
 static void use_program(const gl_api *gl, GLuint program, const view *seen, const lens *through) {
@@ -164,6 +164,9 @@ static void draw_lit(const renderer *self, const view *seen) {
   gl->Enable(GL_BLEND);
   gl->DepthMask(GL_FALSE);
   draw_solids(self, &self->batches.glass, lit);
+  gl->CullFace(GL_FRONT);
+  draw_solids(self, &self->batches.backs, lit);
+  gl->CullFace(GL_BACK);
 }
 
 static void draw_flat(const renderer *self, GLenum mode, const flat_vertex *vertices,
@@ -209,7 +212,7 @@ static void draw_on_canvas(const renderer *self, const view *seen) {
 
 void renderer_draw(renderer *self, const scene *source, const view *seen, float fraction) {
   const gl_api *gl = &self->gl;
-  batches_fill(&self->batches, source, seen, fraction, self->fine ? 2.5F : 1);
+  batches_fill(&self->batches, source, seen, fraction, self->fine ? 2.5F : 0.6F);
   upload(gl, self->meshes, source->vertices, bytes_of(source->vertices), source->indices);
   gl->Enable(GL_DEPTH_TEST);
   gl->DepthFunc(GL_LEQUAL);

@@ -93,7 +93,8 @@ static const char solid_fragment[] =
     "#if !defined(CAPSULE) && !defined(BOX)\n"
     "  vec3 normal = normalize(cross(dFdx(place), dFdy(place)));\n"
     "  vec3 shaded, sunlit, shadow_place = in_shadow_map(place, normal);\n"
-    "  light(color.rgb, normal, 0, shaded, sunlit);\n"
+    "  vec3 walls = mix(vec3(0.78, 0.82, 0.89), vec3(1), smoothstep(0.2, 0.7, normal.y));\n"
+    "  light(color.rgb * walls, normal, 0, shaded, sunlit);\n"
     "  float alpha = color.a, level = step(0.6, normal.y);\n"
     "  vec2 ground = place.xz;\n"
     "#endif\n"
@@ -101,8 +102,11 @@ static const char solid_fragment[] =
     "#if !defined(CAPSULE)\n"
     "  shade *= 1 - level * (0.1 * grid(ground) + FINE * 0.07 * grid(ground / 10));\n"
     "#endif\n"
+    "#if FINE\n"
     "  float near = gl_FragCoord.w * gl_FragCoord.w;\n"
-    "  result = vec4(mix(sky, shade, near / (near + haze * haze)), alpha);\n"
+    "  shade = mix(sky, shade, near / (near + haze * haze));\n"
+    "#endif\n"
+    "  result = vec4(shade, alpha);\n"
     "}\n";
 
 // Drawings often lie on a surface, so they are pulled a little towards the eye.

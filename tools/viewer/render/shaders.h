@@ -14,7 +14,7 @@ typedef struct programs {
   GLuint overlay;
 } programs;
 
-// `fine` softens shadows, at nine times the look-ups. False on failure; see SDL_GetError.
+// `fine` adds haze, and softens shadows with nine look-ups. False on failure; see SDL_GetError.
 bool programs_make(programs *self, const gl_api *gl, bool fine);
 
 #endif
