@@ -49,6 +49,17 @@ describe("the profiler", function()
     assert.is_true(world:stats().behaviours.Worker >= 0.0019)
   end)
 
+  it("lets a script stop it, restart it or close the world in mid-tick", function()
+    for _, method in ipairs { "stop_profiler", "start_profiler", "close" } do
+      local Meddler, world = kipup.behaviour("Meddler", { start = "meddle" }), kipup.world()
+      Meddler:state("meddle", function() world[method](world) end)
+      world:spawn(Meddler)
+      world:start_profiler { trace = true }
+      world:step(2)
+      assert.equal(method == "close" and 0 or 2, world.tick)
+    end
+  end)
+
   it("lists the ticks that went over the budget", function()
     local world = kipup.world()
     world:step(10)

@@ -8,7 +8,7 @@ local Trace = require "kipup.debug.trace"
 
 local KEY, clock = records.KEY, core.profiler_seconds
 
-local WATCH_SECONDS = 0.25e-6 -- What timing one script costs, roughly.
+local WATCH_SECONDS = 0.7e-6 -- What timing one script costs, roughly.
 local WATCH_SHARE = 0.005 -- Of the time that ticks take.
 local ALWAYS_WATCHED = 16 -- Scripts in a tick: too few to matter.
 local MAX_OVERRUNS = 1000
@@ -108,16 +108,16 @@ end
 
 -- The interval varies, or it could fall in step with something that a game does every few ticks.
 ---@param calls integer
-function Profiler:plan_next_watch(calls)
-  local _, _, scripts = core.stage_time(self.world, STAGES.scripts)
-  local _, _, step = core.stage_time(self.world, STAGES.step)
-  local spare = WATCH_SHARE * (scripts + step) / math.max(self.ticks, 1)
+---@param seconds number What the scripts took.
+function Profiler:plan_next_watch(calls, seconds)
+  local spare = WATCH_SHARE * (seconds + core.stage_time(self.world, STAGES.step))
   local needed = calls > ALWAYS_WATCHED and spare > 0 and calls * WATCH_SECONDS / spare or 0
   self.interval = math.ceil(math.min(needed, 60) * (0.5 + self.ticks * 0.618034 % 1))
 end
 
 function Profiler:settle_accounts()
-  local calls, start = self.finish_watch(), self.watch_start or 0
+  local calls, began = self.finish_watch(), self.watch_start or 0
+  local start = began
   for _, account in ipairs(self.account_list) do
     if account.pending > 0 then
       if self.trace then self.trace:add_state(account.name, start, account.pending) end
@@ -126,17 +126,23 @@ function Profiler:settle_accounts()
     end
   end
   self.covered, self.unwatched, self.watch_start = self.covered + self.unwatched, 0, nil
-  self:plan_next_watch(calls)
+  self:plan_next_watch(calls, start - began)
 end
+
+---A script may stop or restart the profiler, or close the world, in the middle of a tick.
+---@return boolean
+function Profiler:is_running() return self.world.profiler == self and not self.world.closed end
 
 ---The tick calls this between its scripts and its step.
 function Profiler:end_scripts()
+  if not self:is_running() then return end
   if self.watch_start then self:settle_accounts() end
   core.end_scripts(self.world)
 end
 
 ---The tick calls this last.
 function Profiler:end_tick()
+  if not self:is_running() then return end
   local world = self.world
   local seconds = core.stage_time(world, STAGES.step)
   self.ticks = self.ticks + 1
