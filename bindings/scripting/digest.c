@@ -1,8 +1,10 @@
 // A digest of Lua data that is the same in every process. `next` gives no fixed order, so tables
 // are walked a level at a time, and the entries of a level are summed.
 #include <math.h>
+#include <string.h>
 
 #include "base/hash.h"
+#include "base/slots.h"
 #include "scripting/parts.h"
 
 // Stack places. LEVEL and NEXT map each table to the sum of the paths by which it was reached.
@@ -100,7 +102,18 @@ static int digest(lua_State *L) {
   return 1;
 }
 
+// rank(userdata) orders the objects of a world by slot, the same in every process. Others give 0.
+static int rank(lua_State *L) {
+  bool is_object = lua_type(L, 1) == LUA_TUSERDATA && lua_rawlen(L, 1) == sizeof(kp_lua_object) &&
+                   lua_getiuservalue(L, 1, KP_LUA_OBJECT_WORLD) == LUA_TUSERDATA &&
+                   kp_lua_test(L, -1, &kp_lua_world_type);
+  const kp_lua_object *object = is_object ? lua_touserdata(L, 1) : NULL;
+  uint64_t kind = object ? kp_hash(0, object->type->name, strlen(object->type->name)) >> 40 : 0;
+  lua_pushinteger(L, object ? (lua_Integer)(kind << 32 | (uint64_t)kp_id_index(object->id)) : 0);
+  return 1;
+}
+
 void kp_lua_open_digest(lua_State *L) {
-  static const luaL_Reg functions[] = {{"digest", digest}, {0}};
+  static const luaL_Reg functions[] = {{"digest", digest}, {"rank", rank}, {0}};
   kp_lua_add_private(L, functions);
 }

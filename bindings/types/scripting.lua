@@ -49,6 +49,11 @@ function core.set_limits(seconds, bytes) end
 ---@return integer
 function core.digest(...) end
 
+---Orders the bodies, characters and joints of a world, the same in every process.
+---@param object userdata
+---@return integer
+function core.rank(object) end
+
 ---The stamp changes whenever the content may have, and is 0 for a file that was just written.
 ---@param path string
 ---@return "file"|"folder"|"other"? kind, integer|string size_or_code, integer|string stamp_or_detail
@@ -70,6 +75,3 @@ function core.current_folder() end
 ---Seconds from an arbitrary start. Never for the simulation.
 ---@return number
 function core.wall_clock() end
-
----@class kipup.Character
----@field [string] any

@@ -119,7 +119,7 @@ function failures.report(game, failure)
   elseif on_error == "print" then
     io.stderr:write(tostring(failure), "\n")
   else
-    on_error(failure)
+    games.call_host(game, on_error, failure)
   end
 end
 
@@ -138,7 +138,7 @@ function failures.raise_pending(game)
   local failure = game.unraised
   if not failure or game.stepping then return end
   game.unraised = nil
-  error(tostring(failure), 0)
+  error(getmetatable(failure) == Failure and tostring(failure) or failure, 0)
 end
 
 return failures

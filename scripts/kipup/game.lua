@@ -35,7 +35,7 @@ local GAME = {} -- A key among the world's fields that no script can name.
 ---@field files table<string, kipup.File> By absolute path.
 ---@field environment? table The globals of the loaded files.
 ---@field on_error "raise"|"print"|fun(failure: kipup.Failure)
----@field unraised? kipup.Failure
+---@field unraised? any A failure, or the error of one of the host's functions.
 ---@field console? table The globals of `world:evaluate`.
 ---@field batch? kipup.Batch The files that are being loaded.
 ---@field sources? table<string, string> Script texts by path, which stand in for the disk.
@@ -107,6 +107,15 @@ function games.between_ticks(world, caller)
   return game
 end
 
+---Calls one of the host's functions. Its error waits until the lists are sound again.
+---@param game kipup.Game
+---@param callback function
+---@param ... any
+function games.call_host(game, callback, ...)
+  local ran, thrown = pcall(callback, ...)
+  if not ran and game.unraised == nil then game.unraised = thrown end
+end
+
 ---Tells the observers of `topic`, at once.
 ---@param game kipup.Game
 ---@param topic string
@@ -115,7 +124,7 @@ function games.notify(game, topic, ...)
   local observers = game.observers[topic]
   if not observers then return end
   for index = 1, #observers do
-    observers[index].callback(...)
+    games.call_host(game, observers[index].callback, ...)
   end
 end
 

@@ -24,7 +24,7 @@ return function(game)
   notify(game, "before_tick")
   do
     game.stepping = true
-    local _ <close> = game -- Clears `stepping`, also if an observer raises an error.
+    local _ <close> = game -- Clears `stepping`, also if the core raises an error.
     local changes = inputs.advance(game.input)
     if changes[1] then notify(game, "input", changes) end
     local profiler = world.profiler --[[@as any]]

@@ -1,15 +1,18 @@
 -- Plain data: the tables of a tuning, a memory or a save.
+local core = require "kipup.core"
+
 local values = {}
 
 ---@param value any
 ---@return boolean
 function values.is_plain(value) return type(value) == "table" and getmetatable(value) == nil end
 
-local KIND_ORDER = { number = 1, string = 2, boolean = 3, actor = 4, other = 5 }
+local KIND_ORDER = { number = 1, string = 2, boolean = 3, actor = 4, userdata = 5, other = 6 }
 
 local function rank(key)
   local kind = type(key)
   if kind == "boolean" then return KIND_ORDER.boolean, key and 1 or 0 end
+  if kind == "userdata" then return KIND_ORDER.userdata, core.rank(key) end
   if KIND_ORDER[kind] then return KIND_ORDER[kind], key end
   local meta = kind == "table" and debug.getmetatable(key)
   if meta and meta.__name == "Actor" then return KIND_ORDER.actor, key.id end
@@ -23,8 +26,8 @@ local function comes_first(a, b)
   return place_a < place_b
 end
 
----A table's keys in an order that is the same in every process: numbers, strings, booleans, then
----actors. Other keys come last, in no fixed order.
+---A table's keys in an order that is the same in every process: numbers, strings, booleans, actors,
+---then bodies, characters and joints. Other keys come last, in no fixed order.
 ---@param map table
 ---@return any[]
 function values.sorted_keys(map)

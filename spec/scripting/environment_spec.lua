@@ -71,6 +71,13 @@ describe("a world's scripts", function()
       return keys]])
   end)
 
+  it("go through a set of bodies in a fixed order", function()
+    local world, set, order = testing.world(), {}, {}
+    for index = 1, 20 do set[world:add_body { shape = kipup.sphere { radius = 1 } }] = index end
+    for _, index in result_of "return pairs"(set) do order[#order + 1] = index end
+    assert.same({ 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20 }, order)
+  end)
+
   it("keep a position that they read, however the character moves", function()
     local world = testing.world()
     local actor = world:spawn(kipup.behaviour("Faller", { profile = kipup.profile {} }), { position = { 1, 9, 3 } })

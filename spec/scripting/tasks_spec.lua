@@ -179,6 +179,30 @@ describe("a task", function()
     world:step()
   end)
 
+  it("is not disturbed by a host's function that raises an error", function()
+    world = kipup.world { on_error = error }
+    world:task(error)
+    world:task(function()
+      while true do note(world:wait() or "on") end
+    end)
+    assert.is_false((pcall(world.step, world)))
+    world:step(2)
+    assert.same({ "on@1", "on@2" }, log)
+  end)
+
+  it("can step another world, also after cancelling itself", function()
+    local other, outer = kipup.world(), nil
+    other:task(other.wait)
+    outer = world:task(function()
+      outer:cancel()
+      other:step(2)
+      world:wait()
+      note "never"
+    end)
+    world:step(3)
+    assert.same({ 2, "cancelled", {} }, { other.tick, outer.status, log })
+  end)
+
   it("is the only thing that can wait", function()
     assert.error_matches(function() world:wait(1) end, "only a state or a task can wait")
     world:task(function() coroutine.wrap(function() world:wait() end)() end)

@@ -37,8 +37,8 @@ function events.collect(game)
   end
   for index = first, #queue do
     local event = queue[index] --[[@as table]]
-    local known, actor = pcall(actor_of, event[2]) -- The target may be false, or destroyed.
-    event.n, event.actor = event.n or #event, known and records.is_actor(actor) and actor
+    local actor = event[2] and select(2, pcall(actor_of, event[2])) -- The target may be destroyed.
+    event.n, event.actor = event.n or #event, records.is_actor(actor) and actor
   end
 end
 

@@ -288,8 +288,17 @@ local function conclude(record, outcome)
   return true
 end
 
+local function body_of(record)
+  local body = record.state.body
+  if record.state.reload ~= "finish" then return body end
+  return function(...)
+    record.finishing, record.marked = true, true
+    return body(...)
+  end
+end
+
 local function repeat_state(record)
-  local actor, body, arguments = record.actor, record.state.body, record.arguments
+  local actor, body, arguments = record.actor, body_of(record), record.arguments
   local count = arguments.n
   while true do
     local outcome
@@ -334,14 +343,6 @@ function machine.restart(record)
   record.finishing, record.kept_counts = nil, nil
   machine.adopt_class(record)
   machine.start_coroutine(record)
-end
-
----Whether the actor is part of the way through a run that has to end on its own code.
----@param record kipup.Record
----@return boolean
-function machine.must_finish(record)
-  if record.halted or not record.begun then return false end
-  return record.finishing or record.state.reload == "finish"
 end
 
 local function on_failure(task, failure) machine.fail(task.record, failure) end

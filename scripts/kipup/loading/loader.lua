@@ -48,8 +48,8 @@ end
 local function compile(file, globals)
   if file.text:find "^\xFF\xFE" or file.text:find "^\xFE\xFF" then
     return nil, file.path .. ":1: the file is UTF-16; save it as UTF-8"
-  elseif file.text:find "^\27Lua" then
-    return nil, file.path .. ":1: the file is compiled Lua; only source text can be loaded"
+  elseif file.text:find "^\27" then
+    return nil, file.path .. ":1: the file starts with an escape, as compiled Lua does; only source text loads"
   end
   local source = file.text:gsub("^\xEF\xBB\xBF", ""):gsub("^#[^\r\n]*", "")
   return load(source, "@" .. file.path:gsub("^kipup/", "./%0"), "t", globals) -- Else it would pass for the library's.
@@ -116,18 +116,22 @@ end
 
 -- Looks beside the requiring file, beside the game's, and then along package.path.
 local function find_module(game, name, from)
-  local beside = ("%s/?.lua;%s/?/init.lua;"):rep(2)
-  local folder, home = from and files.folder_of(from.path) or ".", from and from.home or "."
-  local relative, tried = name:gsub("%.", "/"), {}
-  for template in (beside:format(folder, folder, home, home) .. package.path):gmatch "[^;]+" do
-    local path = files.tidy((template:gsub("%?([^?]*)$", function(rest) return relative .. rest end)))
+  local relative, nearby = name:gsub("%.", "/"), {}
+  for _, folder in ipairs { from and files.folder_of(from.path) or ".", from and from.home or "." } do
+    for _, ending in ipairs { ".lua", "/init.lua" } do
+      local path = files.tidy(folder .. "/" .. relative .. ending)
+      if exists(game, path) then return path end
+      nearby[#nearby + 1] = path
+    end
+  end
+  for template in package.path:gmatch "[^;]+" do
+    local path = files.tidy((template:gsub("%?", function() return relative end)))
     if exists(game, path) then return path end
-    tried[#tried + 1] = path
   end
-  for index = 1, game.batch and 4 or 0 do
-    game.batch.tried[files.absolute(tried[index])] = tried[index]
+  for _, path in ipairs(game.batch and nearby or {}) do
+    game.batch.tried[files.absolute(path)] = path -- The watcher waits for one of these to appear.
   end
-  return nil, tried[1]
+  return nil, nearby[1]
 end
 
 local function require_from_host(name, expected_path)

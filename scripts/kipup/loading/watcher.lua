@@ -32,11 +32,19 @@ local function look(watcher, key, path)
   return text ~= seen.offered and "new" or nil
 end
 
+local function loaded_among(game, set)
+  local keys = {}
+  for _, key in ipairs(values.sorted_keys(set)) do
+    if game.files[key] then keys[#keys + 1] = key end
+  end
+  return keys
+end
+
 local function differing(watcher, among)
   local keys, texts = {}, {}
-  for _, key in ipairs(values.sorted_keys(among)) do
-    local file, text = watcher.game.files[key], watcher.seen[key].text
-    if file and text and text ~= file.text then keys[#keys + 1], texts[key] = key, text end
+  for _, key in ipairs(loaded_among(watcher.game, among)) do
+    local text = watcher.seen[key].text
+    if text and text ~= watcher.game.files[key].text then keys[#keys + 1], texts[key] = key, text end
   end
   return keys, texts
 end
@@ -47,8 +55,8 @@ local function offer(watcher, fresh)
   local game = watcher.game
   local all, texts = differing(watcher, game.files)
   local only_fresh = differing(watcher, fresh)
-  if not all[1] then all = values.sorted_keys(fresh) end -- Put back as it was: the refusal is over.
-  if not game.files[all[1]] then return nil end
+  if not all[1] then all = loaded_among(game, fresh) end -- Put back as it was: the refusal is over.
+  if not all[1] then return nil end
   local report = reload(game, all, texts)
   watcher.wanted = report.ok and {} or report.tried
   if report.ok or not only_fresh[1] or #only_fresh == #all then return report end

@@ -76,7 +76,7 @@ function scheduler.make_wait(wait_seconds)
   end
 end
 
----Throws away a task's coroutine, which must not be running, and runs its <close> variables.
+---Throws away a task's coroutine, and runs its <close> variables.
 ---@param task kipup.Task
 ---@return string? kind
 ---@return any thrown
@@ -87,9 +87,10 @@ function scheduler.discard(task)
   task.thread = false
   scheduler.wake(task)
   if type(thread) == "function" then return nil end
-  local failed_before = coroutine.status(thread) == "dead"
+  local status = coroutine.status(thread)
+  if status == "running" or status == "normal" then return nil end -- It is stepping another world.
   local kind, thrown, traceback = core.close(thread)
-  if not failed_before then return kind, thrown, traceback end
+  if status ~= "dead" then return kind, thrown, traceback end
 end
 
 -- Deals with any outcome but a bare yield, and tells whether the task stays on the ready list.
@@ -175,7 +176,8 @@ function scheduler.run(game)
     end
   end
   if game.woken[1] then merge_into(game.ready, take_woken(game)) end
-  local outer = current
+  local outer, outer_afterwards = current, afterwards
+  afterwards = false
   run_each(game, game.ready)
   for _ = 2, MAX_PASSES do
     if not game.woken[1] then break end
@@ -183,7 +185,7 @@ function scheduler.run(game)
     run_each(game, woken)
     merge_into(game.ready, woken)
   end
-  current = outer
+  current, afterwards = outer, outer_afterwards
 end
 
 ---A stand-in for `game.resume` that tells the profiler whose script runs next.

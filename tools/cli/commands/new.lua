@@ -9,9 +9,8 @@ local command = { summary = "Make a small game, with a spec and settings for an 
 local EDITOR_SETTINGS = [[
 {
   "runtime.version": "Lua 5.4",
-  "workspace.library": [".kipup", "${3rd}/busted/library"],
-  "workspace.checkThirdParty": false,
-  "diagnostics.globals": ["describe", "it", "before_each", "after_each", "pending"]
+  "workspace.library": [".kipup", "${3rd}/busted/library", "${3rd}/luassert/library"],
+  "workspace.checkThirdParty": false
 }
 ]]
 
