@@ -43,11 +43,15 @@ static void check_time(lua_State *L, lua_Debug *frame) {
 }
 
 void kp_watchdog_hook(kp_watchdog *watchdog, lua_State *thread) {
-  if (lua_gethook(thread) == check_time) return;
-  watchdog->displaced_hook = lua_gethook(thread);
-  watchdog->displaced_mask = lua_gethookmask(thread);
-  watchdog->displaced_count = lua_gethookcount(thread);
-  lua_sethook(thread, check_time, LUA_MASKCOUNT, 1);
+  if (lua_gethook(thread) != check_time) {
+    watchdog->displaced_hook = lua_gethook(thread);
+    watchdog->displaced_mask = lua_gethookmask(thread);
+    watchdog->displaced_count = lua_gethookcount(thread);
+  }
+  // Under a debugger's hook Lua counts every instruction, and a signal in the middle of that can
+  // lose the count. The next line then comes to our hook in its place.
+  int backstop = watchdog->displaced_hook ? LUA_MASKLINE : 0;
+  lua_sethook(thread, check_time, LUA_MASKCOUNT | backstop, 1);
 }
 
 void kp_watchdog_unhook(const kp_watchdog *watchdog, lua_State *thread) {

@@ -119,7 +119,7 @@ function failures.report(game, failure)
   elseif on_error == "print" then
     io.stderr:write(tostring(failure), "\n")
   else
-    games.call_host(game, on_error, failure)
+    games.call_host(game, on_error --[[@as function]], failure)
   end
 end
 

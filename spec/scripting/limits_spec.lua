@@ -80,18 +80,20 @@ describe("a runaway script", function()
     end
   end)
 
-  it("leaves a debugger's hook in place", function()
-    local world, lines, kept = kipup.world(), 0, nil
+  it("leaves a debugger's hook in place #slow", function()
+    local world, lines, thread = kipup.world(), 0, nil
     local function hook() lines = lines + 1 end
     kipup.set_limits { time = 0.2 }
     world:task(function()
+      thread = coroutine.running()
       debug.sethook(hook, "l")
       local deadline = os.clock() + 0.11 -- Long enough for the timer to look in.
       repeat until os.clock() > deadline
-      kept = debug.gethook()
+      kipup.set_limits()
+      world:wait()
     end)
     world:step()
     assert.is_true(lines > 0)
-    assert.equal(hook, kept)
+    assert.equal(hook, (debug.gethook(thread)))
   end)
 end)
