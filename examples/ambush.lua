@@ -15,7 +15,8 @@ end)
 
 Sentry:on("hit", function(self, hit)
   self:log("struck from the %s", hit.side)
-  self.world:after(1, "quit")
+  self.character:go_limp { impulse = hit.direction * 180, at = hit.point }
+  self.world:after(2, "quit")
   return "down"
 end)
 
@@ -34,10 +35,10 @@ Thief:state("creep", function(self)
 end)
 
 Thief:state("strike", function(self)
-  for hit in self:swing(kipup.capsule { height = 1.2, radius = 0.05 }, { tag = "sentry" }) do
+  for hit in self:swing(kipup.capsule { height = 1.2, radius = 0.05 }, { tag = "sentry", windup = 0.3 }) do
     hit.actor:send("hit", hit)
   end
-  self:wait(2)
+  self:wait(3)
 end)
 
 return {

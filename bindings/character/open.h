@@ -19,6 +19,7 @@ void kp_lua_open_character_life(lua_State *L);
 void kp_lua_open_character_properties(lua_State *L);
 void kp_lua_open_character_control(lua_State *L);
 void kp_lua_open_character_state(lua_State *L);
+void kp_lua_open_nearest_bone(lua_State *L);
 void kp_lua_open_trial(lua_State *L);
 void kp_lua_open_level(lua_State *L);
 

@@ -95,6 +95,12 @@ function Character:bearing(target) end
 ---@return number x, number y, number z, number forward_x, number forward_z
 function Character:locate() end
 
+---The bone of its ragdoll that is nearest to a point, in its present pose. It tells what a ray that hit the capsule
+---means, by its `name`.
+---@param point kipup.Vector
+---@return kipup.Body
+function Character:nearest_bone(point) end
+
 ---Whether this character could go straight to a place. It changes nothing.
 ---@param to kipup.Vector
 ---@param options? { from?: kipup.Vector, characters?: boolean } Other characters are in the way only on request.

@@ -71,10 +71,6 @@ function melee.reaches(attacker, from, hit, options)
   return not attacker.world:raycast(from, way, distance, filter)
 end
 
-local function bone_at(hit)
-  return hit.bone
-end
-
 ---@param attacker kipup.Actor
 ---@param hit kipup.Hit
 ---@param direction kipup.vec3 Of any length. For zero it is the attacker's facing.
@@ -86,7 +82,7 @@ function melee.blow(attacker, hit, direction, options)
     actor = hit.actor,
     character = hit.character,
     body = hit.body,
-    bone = bone_at(hit),
+    bone = hit.bone or hit.character and hit.character:nearest_bone(hit.point),
     point = hit.point,
     normal = hit.normal,
     direction = direction:length() > 1e-6 and direction:normalized() or attacker.character.forward,

@@ -142,6 +142,55 @@ describe("a swing", function()
     end
   end)
 
+  it("names the bone that it strikes, on a victim that stands", function()
+    local stage = scenery.stage()
+    local actor = cast.person(stage, { 0, 0, 0 })
+    cast.person(stage, { 0, 0, -1.2 })
+    assert.equal("head", swing(actor, BLADE, { arc = 0, elevation = 1.75 })[1].bone.name)
+    assert.matches("_shin$", swing(actor, BLADE, { elevation = 0.3 })[1].bone.name)
+  end)
+
+  it("hits a ragdoll once, however many bones it crosses", function()
+    local stage = scenery.stage()
+    local actor, victim = cast.person(stage, { 0, 0, 0 }), cast.person(stage, { 0, 0, -1 })
+    victim.character:go_limp()
+    local blows = swing(actor, kipup.capsule { height = 1.5, radius = 0.4 }, ARC)
+    assert.same({ victim.id }, victims(blows))
+    assert.equal(blows[1].body, blows[1].bone)
+  end)
+
+  it("ends when its wielder goes limp", function()
+    local stage = scenery.stage()
+    local actor = cast.person(stage, { 0, 0, 0 })
+    cast.person(stage, cast.around(70, 1.2))
+    assert.same({ {}, 2 }, { swing(actor, BLADE, ARC, function(tick)
+      if tick == 2 then actor.character:go_limp() end
+    end) })
+  end)
+
+  it("winds up, and carries the hand from right to left while it cuts", function()
+    local actor, across = cast.person(scenery.stage(), { 0, 0, 0 }), {}
+    local _, ticks = swing(actor, BLADE, { windup = 0.5, time = 0.3 }, function(tick)
+      across[tick] = actor.character:bone("right_hand").x
+    end)
+    assert.equal(48, ticks)
+    assert.is_true(across[30] > 0.4 and across[48] < -0.2)
+  end)
+
+  it("follows a bone, to the same victims at any tick rate", function()
+    for _, hz in ipairs { 10, 30, 60, 240 } do
+      local stage = scenery.stage { hz = hz }
+      local actor = cast.person(stage, { 0, 0, 0 })
+      local pole = cast.owner_of(stage.world, add_pole(stage, cast.around(10, 1.5)))
+      cast.owner_of(stage.world, add_pole(stage, cast.around(10, 2.2)))
+      cast.owner_of(stage.world, add_pole(stage, cast.around(180, 1)))
+      assert.same({}, (swing(actor, BLADE, { bone = "right_hand" })))
+      local blows = swing(actor, BLADE, { bone = "right_hand", animate = true, windup = 0.3, time = 0.2 })
+      assert.same({ pole.id }, victims(blows))
+      assert.is_true(blows[1].direction.x < -0.7)
+    end
+  end)
+
   it("names a wrong argument", function()
     local actor = cast.person(scenery.stage(), { 0, 0, 0 })
     assert.error_matches(function() actor:swing(kipup.box { size = { 1, 1, 1 } }) end, "blade must be a capsule")
@@ -162,6 +211,17 @@ describe("the melee sensor", function()
       assert.same({ victim.id }, victims(blows))
       assert.equal("back", blows[1].side)
       assert.near(0, blows[1].direction:distance(actor.character.forward), 1e-4)
+    end)
+  end)
+
+  it("finds a ragdoll's actor once, and neither its owner nor one behind a wall", function()
+    scenery.vary(2, function(stage)
+      local actor, limp = cast.person(stage, { 0, 0, 0 }), cast.person(stage, { 0.3, 0, -0.75 })
+      stage:block({ -0.9, 0, -1.02 }, { 0.1, 3, -1 })
+      local hidden = cast.person(stage, { -0.4, 0, -1.4 })
+      limp.character:go_limp()
+      assert.same({ limp.id }, victims(actor:scan(SENSOR)))
+      assert.same({ limp.id, hidden.id }, victims(actor:scan { walls = {} }))
     end)
   end)
 

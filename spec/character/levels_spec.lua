@@ -205,7 +205,7 @@ describe("load_mesh", function()
     assert.matches("limit of 512 MB", failure_of(path))
   end)
 
-  it("outlives a file that crashes assimp", function()
+  it("outlives a file that crashes assimp #slow", function()
     local nested = ("a: {"):rep(500000)
     assert.matches("crashed the importer", failure_of(write(".fbx", FBX .. nested)))
   end)

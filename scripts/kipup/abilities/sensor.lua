@@ -39,7 +39,7 @@ local function scan(actor, where, options)
     end
   end
   if world:drawing "swings" then
-    world:draw_capsule(center - half, center + half, radius, { layer = "swings", seconds = 0.1 })
+    world:draw_capsule(center - half, center + half, radius, { layer = "swings", filled = true, color = "#f0561d28" })
   end
   return blows
 end

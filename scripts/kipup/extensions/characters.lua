@@ -8,15 +8,20 @@ core.savers.Character = saver
 ---@return kipup.Character[]
 function saver.list(world) return world:characters() end
 
+local function place_of(character)
+  for place, other in ipairs(character.world:characters()) do
+    if other == character then return place end
+  end
+end
+
 ---@param character kipup.Character
 ---@return table?
 function saver.save(character)
   if not character.alive then return nil end
   local state, capsule = character:get_state(), character.body
-  local ground = state.ground
   -- A reference to another character would have that one restored first, and change their order.
-  local on_character = ground and ground.character
-  if on_character then state.ground = nil end
+  local bearer = state.ground and state.ground.character
+  if bearer then state.ground = nil end
   return {
     options = {
       position = state.position,
@@ -27,6 +32,7 @@ function saver.save(character)
       flying = character.flying,
     },
     state = state,
+    bearer = bearer and place_of(bearer),
     input = character:get_input(),
     walked = character.walked,
     layer = capsule.layer,
@@ -45,4 +51,14 @@ function saver.restore(world, data)
   character:move(data.input.velocity)
   character:jump(data.input.jump)
   return character
+end
+
+---@param world kipup.World
+---@param character kipup.Character
+---@param data table
+function saver.finish(world, character, data)
+  if not data.bearer then return end
+  local state = character:get_state()
+  state.ground = world:characters()[data.bearer].body
+  character:set_state(state)
 end
