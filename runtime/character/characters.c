@@ -119,6 +119,11 @@ void kp_characters_update_capsule(kp_world *world, int index, bool teleports) {
   record->rested = 0;
   kp_transform transform = capsule_transform(&record->state);
   kp_vec3 old = kp_body_at(world, record->body)->transform.position;
+  // Props meet it as they meet its ground. With its own speed it would push them with no limit.
+  kp_vec3 velocity = record->state.ground_velocity;
+  if (kp_distance(velocity, kp_body_at(world, record->body)->velocity) > 0) {
+    kp_body_launch(world, record->body, velocity, KP_ZERO);
+  }
   if (teleports) {
     kp_body_teleport(world, record->body, transform);
   } else if (kp_length_squared(kp_subtract(transform.position, old)) > 0) {

@@ -219,11 +219,13 @@ bool kp_mover_advance(kp_mover *mover, kp_vec3 motion, kp_touch *touch) {
   return blocked;
 }
 
-// The solver rests a prop on the body itself, inside the margin. Backing away from that would let
-// any leaning plank shove the character along.
+// The solver rests a prop on the body itself, inside the margin, and a character with a thinner
+// margin comes as near. Backing away from those would let them shove the body along.
 static bool only_leans(const kp_mover *mover, const kp_touch *touch) {
-  return !mover->minds_props && kp_body_at(mover->world, touch->slot)->motion == KP_DYNAMIC &&
-         touch->gap > -mover->skin - mover->low / 4 && !kp_mover_can_stand_on(mover, touch->normal);
+  const kp_body_record *body = kp_body_at(mover->world, touch->slot);
+  if (mover->minds_props || kp_mover_can_stand_on(mover, touch->normal)) return false;
+  if (body->group == KP_GROUP_CAPSULES) return touch->gap > -mover->skin - 2 * KP_MOVER_TOLERANCE;
+  return body->motion == KP_DYNAMIC && touch->gap > -mover->skin - mover->low / 4;
 }
 
 bool kp_mover_overlap(kp_mover *mover, float depth, kp_touch *touch) {

@@ -84,11 +84,12 @@ describe("sight", function()
     local guard = cast.person(stage, { 0, 0, 0 })
     stage:block({ -1, 0, -3.05 }, { 1, 3, -3 })
     for _, position in ipairs { { 0, 0, -5 }, { 0, 0, 5 }, { 0, 0, -30 } } do player(stage, position) end
-    guard:sees(EYES)
+    local tuned = require("kipup.values").freeze(EYES, "tuning")
+    guard:sees(tuned)
     collectgarbage "stop"
     finally(function() collectgarbage "restart" end)
     local before = collectgarbage "count"
-    for _ = 1, 1000 do guard:sees(EYES) end
+    for _ = 1, 1000 do local _ = guard:sees(EYES) or guard:sees(tuned) end
     assert.is_true(collectgarbage "count" - before < 4) -- One vec3 a call would be 50 KB.
   end)
 

@@ -160,6 +160,13 @@ describe("characters", function()
     assert.near(0, post.position:distance { 0, REST, -2 }, 1e-3)
   end)
 
+  it("do not shove each other, whatever their margins", function()
+    local stage = scenery.stage()
+    local wide, thin = stage:character({ 0, 0, -1 }, { margin = 0.1 }), stage:character({ 0, 0, 0 }, { margin = 0 })
+    assert.near(-0.3, stage:walk(thin, { 0, 0, -2 }, 1).z, 1e-3)
+    assert.equal(-1, wide.position.z)
+  end)
+
   it("pass through triggers, and through layers that they do not collide with", function()
     local stage = scenery.stage()
     stage:block({ -5, 0, -1.2 }, { 5, 3, -1 }, { trigger = true })

@@ -164,6 +164,20 @@ describe("a walking character", function()
     end, { floor = false })
   end)
 
+  it("follows a height field", function()
+    local function height_at(x) return 0.3 * math.abs(x % 4 - 2) end
+    local world, heights = kipup.world(), {}
+    for index = 0, 21 * 21 - 1 do heights[index + 1] = height_at(index % 21) end
+    world:add_body { shape = kipup.height_field { heights = heights, columns = 21, cell = 1 } }
+    local character = world:add_character { position = { 1, 0.3, 1 } }
+    for _ = 1, 240 do
+      character:move(4, 0, 3)
+      world:step()
+      assert(character.grounded and math.abs(character.position.y - height_at(character.position.x) - 0.012) < 0.015)
+    end
+    assert.near(0, character.position:level():distance { 17, 0, 13 }, 1e-3)
+  end)
+
   it("slides along a wall and a floor of many blocks as if they were one", function()
     scenery.vary(ROUNDS, function(stage)
       for x = -1, 12 do

@@ -3,6 +3,7 @@ local ability = require "kipup.ability"
 local check = require "kipup.check"
 local core = require "kipup.core"
 local targets = require "kipup.targets"
+local values = require "kipup.values"
 
 ---@class kipup.Actor
 local Actor = require "kipup.actor"
@@ -40,6 +41,16 @@ local eye, ray = { 0, 0, 0 }, { 0, 0, 0 }
 local forward_x, forward_z, range, least_cosine, flat = 0, -1, RANGE, 1, false
 local ignored = setmetatable({}, { __mode = "v" }) -- The one who looks, and the target.
 local blockers = { kinds = SOLIDS, triggers = false, ignore = ignored, into = kipup.hits(1) }
+
+-- Eyes from `tuning` cannot change, and listing them makes garbage, so they are checked only once.
+local checked = setmetatable({}, { __mode = "k" })
+
+local function check_eyes(where, eyes)
+  if checked[eyes] then return eyes end
+  eyes = check.options(where, eyes, EYES)
+  if values.contents(eyes) ~= eyes then checked[eyes] = true end
+  return eyes
+end
 
 local function open_eyes(actor, eyes)
   local character = actor.character
@@ -111,7 +122,7 @@ end
 function Actor:can_see(target, eyes)
   local where, world = "Actor:can_see", self.world
   ability.character(self, where)
-  target, eyes = targets.check(where, world, target), check.options(where, eyes, EYES)
+  target, eyes = targets.check(where, world, target), check_eyes(where, eyes)
   open_eyes(self, eyes)
   if world:drawing "sight" then draw(world, eyes) end
   local distance, code, cause = look_at(world, target)
@@ -145,7 +156,7 @@ end
 ---@return number? distance
 function Actor:sees(eyes)
   local world = ability.character(self, "Actor:sees").world
-  eyes = check.options("Actor:sees", eyes, EYES)
+  eyes = check_eyes("Actor:sees", eyes)
   open_eyes(self, eyes)
   if world:drawing "sight" then draw(world, eyes) end
   local tag, sightings = eyes.tag, nil

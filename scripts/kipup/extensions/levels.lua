@@ -9,7 +9,7 @@ local kipup = core.api
 local WHERE = "kipup.load_mesh"
 local OPTIONS = { scale = check.positive, up = check.choice("x", "y", "z"), keep = check.callback }
 
----@class kipup.MeshOptions
+---@class kipup.LoadMeshOptions
 ---@field scale? number Metres in one unit of the file; 1 by default.
 ---@field up? "x"|"y"|"z" The file's up axis. By default it is "y", or the one that an FBX file states.
 ---@field keep? fun(object?: string, material?: string): any Picks the parts to load, by their names.
@@ -17,7 +17,7 @@ local OPTIONS = { scale = check.positive, up = check.choice("x", "y", "z"), keep
 ---Loads the triangles of an OBJ, glTF, GLB or FBX file as one shape, each where its node puts it.
 ---A hit on it names the `object` and the `material`. A file that cannot be loaded raises an error.
 ---@param path string
----@param options? kipup.MeshOptions
+---@param options? kipup.LoadMeshOptions
 ---@return kipup.Shape
 function kipup.load_mesh(path, options)
   options = check.options(WHERE, options, OPTIONS)
