@@ -1,0 +1,167 @@
+// Navmeshes beside Recast and Detour: navmesh [bake|paths|length|walk] [LEVEL] [COUNT]
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "measure.h"
+#include "recast.h"
+#include "support/sight_graph.h"
+#include "walking.h"
+
+constexpr float CELL = 0.1F;
+constexpr int PAIRS = 2000;
+
+struct Scene {
+  const Level &level;
+  kp_profile profile;
+  kp_space *navmesh = nullptr;
+  Peer *peer = nullptr;
+  std::vector<Pair> pairs = {};
+  std::vector<Peer::End> ends = {};
+  kp_path path = {};
+};
+
+static kp_profile body(float radius, float height, float step, float degrees) {
+  kp_profile profile = kp_profile_defaults();
+  profile.radius = radius;
+  profile.height = height;
+  profile.step = step;
+  profile.slope = degrees * 3.14159265F / 180;
+  return profile;
+}
+
+static double bake_ours(void *context) {
+  auto *scene = static_cast<Scene *>(context);
+  double start = kp_clock_thread_seconds();
+  kp_space *navmesh = bake(scene->level, scene->profile, CELL);
+  double seconds = kp_clock_thread_seconds() - start;
+  kp_space_release(navmesh);
+  return seconds;
+}
+
+static double bake_peer(void *context) {
+  auto *scene = static_cast<Scene *>(context);
+  double start = kp_clock_thread_seconds();
+  Peer peer(scene->level, scene->profile, CELL);
+  return kp_clock_thread_seconds() - start;
+}
+
+static void find_path(Scene &scene, Pair pair) {
+  kp_path_request request = kp_path_request_defaults();
+  request.from = pair.from;
+  request.to = pair.to;
+  request.cache = KP_CACHE_OFF;
+  kp_error error;
+  require(kp_space_find_path(scene.navmesh, &request, &scene.path, &error), error);
+}
+
+static double paths_ours(void *context) {
+  auto *scene = static_cast<Scene *>(context);
+  double start = kp_clock_thread_seconds();
+  for (Pair pair : scene->pairs) find_path(*scene, pair);
+  return kp_clock_thread_seconds() - start;
+}
+
+// Detour is given its ends' polygons, which kipup has to find.
+static double paths_peer(void *context) {
+  auto *scene = static_cast<Scene *>(context);
+  double start = kp_clock_thread_seconds();
+  for (size_t i = 0; i < scene->ends.size(); i += 2)
+    scene->peer->find_path(scene->ends[i], scene->ends[i + 1]);
+  return kp_clock_thread_seconds() - start;
+}
+
+static void choose_pairs(Scene &scene) {
+  for (Pair pair : random_pairs(scene.navmesh, 4 * PAIRS)) {
+    Peer::End from = scene.peer->locate(pair.from), to = scene.peer->locate(pair.to);
+    if (scene.pairs.size() == PAIRS || !from.polygon || !to.polygon ||
+        !scene.peer->find_path(from, to))
+      continue;
+    scene.pairs.push_back(pair);
+    scene.ends.insert(scene.ends.end(), {from, to});
+  }
+}
+
+static double length_from_above(const std::vector<kp_vec3> &points) {
+  double length = 0;
+  for (size_t i = 1; i < points.size(); i++) {
+    length += std::hypot(static_cast<double>(points[i].x) - points[i - 1].x,
+                         static_cast<double>(points[i].z) - points[i - 1].z);
+  }
+  return length;
+}
+
+static double our_length(Scene &scene, Pair pair) {
+  find_path(scene, pair);
+  std::vector<kp_vec3> points(scene.path.count);
+  for (int i = 0; i < scene.path.count; i++) points[i] = scene.path.points[i].position;
+  return length_from_above(points);
+}
+
+static void report_lengths(Scene &scene, size_t count) {
+  sight_graph *graph = sight_graph_create(scene.navmesh);
+  double worst = 0, ours = 0, peers = 0;
+  for (size_t i = 0; i < scene.pairs.size(); i++) {
+    Pair pair = scene.pairs[i];
+    double length = our_length(scene, pair);
+    if (i < count)
+      worst =
+          std::max(worst, std::fabs(length / sight_graph_distance(graph, pair.from, pair.to) - 1));
+    scene.peer->find_path(scene.ends[2 * i], scene.ends[2 * i + 1]);
+    ours += length;
+    peers += length_from_above(scene.peer->path());
+  }
+  std::printf(
+      "%-12s at most %.4f%% from the shortest in %zu paths; in all %.3f of Detour's length\n",
+      scene.level.name.c_str(), 100 * worst, count, ours / peers);
+  sight_graph_destroy(graph);
+}
+
+static void report_paths(Scene &scene, bool lengths, int count) {
+  Peer peer(scene.level, scene.profile, CELL);
+  scene.peer = &peer;
+  scene.navmesh = bake(scene.level, scene.profile, CELL);
+  choose_pairs(scene);
+  if (lengths) {
+    report_lengths(scene, count > 0 ? count : 200);
+  } else {
+    kp_navmesh_description ours;
+    kp_navmesh_describe(scene.navmesh, &ours, nullptr);
+    std::string name = scene.level.name + " path, " + std::to_string(ours.polygons) + ":" +
+                       std::to_string(peer.polygon_count());
+    bench_report(name.c_str(), "Detour", bench_alternate(paths_ours, paths_peer, &scene),
+                 1e6 / static_cast<double>(scene.pairs.size()), "us");
+  }
+  kp_path_free(&scene.path);
+  kp_space_release(scene.navmesh);
+}
+
+static void run(const Level &level, const std::string &mode, int count) {
+  Scene scene = {level, body(0.3F, 1.8F, 0.4F, 45)};
+  if (mode.empty() || mode == "bake") {
+    bench_report((level.name + " bake").c_str(), "Recast",
+                 bench_alternate(bake_ours, bake_peer, &scene), 1e3, "ms");
+  }
+  if (mode.empty() || mode == "paths" || mode == "length")
+    report_paths(scene, mode == "length", count);
+  if (mode != "walk") return;
+  report_walking(level, "person", kp_profile_defaults(), count > 0 ? count : 1000);
+  report_walking(level, "small", body(0.2F, 1.0F, 0.2F, 40), count > 0 ? count : 1000);
+  report_walking(level, "large", body(0.6F, 2.4F, 0.6F, 50), count > 0 ? count : 1000);
+}
+
+int main(int count, char **arguments) {
+  if (!std::getenv("KIPUP_DATA")) {
+    std::puts("navmesh: set KIPUP_DATA to the folder of public test data");
+    return 0;
+  }
+  const char *wanted = count > 2 && std::strcmp(arguments[2], "all") != 0 ? arguments[2] : "";
+  for (std::string file : {"nav_test.obj", "dungeon.obj", "undulating.obj", "zdm2.obj",
+                           "dive_level.glb", "proto-level.glb"}) {
+    if (file.rfind(wanted, 0) != 0) continue;
+    Level level(file, file == "zdm2.obj" ? 0.125F : 1);
+    run(level, count > 1 ? arguments[1] : "",
+        count > 3 ? static_cast<int>(std::strtol(arguments[3], nullptr, 10)) : 0);
+  }
+  return 0;
+}

@@ -1,0 +1,96 @@
+#include "walking.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+
+#include "kipup/character/character.h"
+#include "recast.h"
+
+constexpr float SPEED = 4, TICK = 1.0F / 60;
+
+struct Walker {
+  kp_world *world;
+  kp_profile profile;
+  kp_character character = {};
+  kp_vec3 position = {};
+
+  Walker(kp_world *home, const kp_profile &body) : world(home), profile(body) {
+    kp_character_definition definition = kp_character_defaults();
+    definition.profile = body;
+    kp_error error;
+    require(kp_world_add_character(world, &definition, &character, &error), error);
+  }
+  Walker(const Walker &) = delete;
+  ~Walker() { kp_character_destroy(world, character, nullptr); }
+
+  void move(kp_vec3 velocity) {
+    kp_character_input input = {velocity, 0, 0};
+    kp_character_state state;
+    kp_character_advance(world, character, &input, nullptr);
+    kp_character_get_state(world, character, &state, nullptr);
+    position = state.position;
+  }
+
+  // It heads straight for the point, and has three times as long as that should take.
+  bool reach(kp_vec3 target, float near) {
+    auto left = [&] { return std::hypot(target.x - position.x, target.z - position.z); };
+    for (int ticks = static_cast<int>(3 * left() / (SPEED * TICK)) + 30; left() > near; ticks--) {
+      if (ticks == 0) return false;
+      float rate = std::min(SPEED / left(), 1 / TICK);
+      move({(target.x - position.x) * rate, 0, (target.z - position.z) * rate});
+    }
+    return std::fabs(position.y - target.y) < profile.height / 2;
+  }
+
+  bool walk(const std::vector<kp_vec3> &points, float near) {
+    kp_vec3 start = points[0];
+    kp_character_teleport(world, character, start, nullptr);
+    for (int tick = 0; tick < 10; tick++) move({0, 0, 0});
+    for (kp_vec3 point : points) {
+      if (reach(point, near)) continue;
+      return false;
+    }
+    return true;
+  }
+};
+
+static bool find_path(kp_space *navmesh, Pair pair, std::vector<kp_vec3> &points) {
+  kp_path_request request = kp_path_request_defaults();
+  request.from = pair.from;
+  request.to = pair.to;
+  kp_path path = {};
+  kp_error error;
+  bool found = kp_space_find_path(navmesh, &request, &path, &error) == KP_OK;
+  points.clear();
+  for (int i = 0; i < path.count; i++) points.push_back(path.points[i].position);
+  kp_path_free(&path);
+  return found;
+}
+
+void report_walking(const Level &level, const char *body, const kp_profile &profile, int count) {
+  kp_space *navmesh = bake(level, profile, 0);
+  Walker walker(level.world, profile);
+  std::vector<kp_vec3> points;
+  int walked = 0, peer_walked = 0, connected = 0;
+  for (Pair pair : random_pairs(navmesh, count))
+    walked += find_path(navmesh, pair, points) && walker.walk(points, 0.05F);
+
+  // Detour's corners may be nearer a wall than the body gets, so they need only be passed.
+  Peer peer(level, profile, 0.1F);
+  for (int tried = 0; tried < count;) {
+    if (!peer.find_path(peer.random_end(), peer.random_end())) continue;
+    tried++;
+    std::vector<kp_vec3> corners = peer.path();
+    if (!walker.walk(corners, 0.15F)) continue;
+    peer_walked++;
+    connected += find_path(navmesh, {corners.front(), corners.back()}, points);
+  }
+  std::printf(
+      "%-12s %-6s walked: kipup %4d, Detour %4d of %d; kipup connects %4d of Detour's (%.1f%%)\n",
+      level.name.c_str(), body, walked, peer_walked, count, connected,
+      100.0 * connected / std::max(peer_walked, 1));
+  std::fflush(stdout);
+  kp_space_release(navmesh);
+}

@@ -1,0 +1,133 @@
+// Baking from a world, at once or a few tiles at a time.
+#include "base/context.h"
+#include "navmesh/open.h"
+
+static const kp_lua_type bake_type = {"Bake"};
+
+typedef struct lua_bake {
+  const kp_lua_type *type;
+  kp_bake *core; // NULL once it has finished.
+  int profile_count;
+  uint64_t seed;
+} lua_bake;
+
+typedef struct profile_list {
+  kp_profile values[KP_MAX_BAKE_PROFILES];
+  int count;
+} profile_list;
+
+typedef struct bake_options {
+  kp_bake_settings settings;
+  profile_list profiles;
+} bake_options;
+
+static void read_profiles(lua_State *L, int index, const char *name, void *field) {
+  index = lua_absindex(L, index);
+  kp_lua_check_table(L, index, name);
+  lua_Integer count = luaL_len(L, index);
+  if (count < 1 || count > KP_MAX_BAKE_PROFILES) {
+    kp_lua_raise(L, "%s must be a list of 1 to %d profiles", name, KP_MAX_BAKE_PROFILES);
+  }
+  profile_list *list = field;
+  int top = lua_gettop(L);
+  for (list->count = 0; list->count < count; list->count++) {
+    lua_geti(L, index, list->count + 1);
+    list->values[list->count] = kp_lua_check_profile(L, top + 1);
+    lua_settop(L, top);
+  }
+}
+
+static int begin_bake(lua_State *L) {
+  enum { BOTH_PROFILE_OPTIONS = 3 };
+  static const kp_lua_option names[] = {
+      {"profile", kp_lua_read_profile, offsetof(bake_options, profiles.values), false},
+      KP_LUA_OPTION(bake_options, profiles, read_profiles),
+      KP_LUA_OPTION(kp_bake_settings, cell, kp_lua_read_float),
+      KP_LUA_OPTION(kp_bake_settings, tile, kp_lua_read_float),
+      KP_LUA_OPTION(kp_bake_settings, tolerance, kp_lua_read_float),
+      KP_LUA_OPTION(kp_bake_settings, min_area, kp_lua_read_float),
+      KP_LUA_OPTION(kp_bake_settings, two_sided, kp_lua_read_boolean),
+      KP_LUA_OPTION(kp_bake_settings, bounds, kp_lua_read_region),
+      {0}};
+  bake_options options = {kp_bake_defaults(), {{kp_profile_defaults()}, 1}};
+  if ((kp_lua_read_options(L, 2, names, &options) & BOTH_PROFILE_OPTIONS) == BOTH_PROFILE_OPTIONS) {
+    kp_lua_raise(L, "give either a profile or profiles");
+  }
+  lua_bake *bake = kp_lua_new(L, &bake_type, sizeof *bake, 0);
+  const kp_world *world = kp_lua_check_world(L, 1);
+  bake->profile_count = options.profiles.count;
+  bake->seed = world->seed << 32;
+  kp_error error;
+  kp_status status = kp_bake_create(&options.settings, options.profiles.values,
+                                    options.profiles.count, &bake->core, &error);
+  if (status == KP_OK) status = kp_bake_add_world(bake->core, world, &error);
+  kp_lua_check_status(L, status, &error);
+  return 1;
+}
+
+static kp_bake *check_bake(lua_State *L) {
+  const lua_bake *bake = kp_lua_check(L, 1, &bake_type, "the bake");
+  if (!bake->core) kp_lua_raise(L, "the bake has finished");
+  return bake->core;
+}
+
+static int discard(lua_State *L) {
+  lua_bake *bake = kp_lua_check(L, 1, &bake_type, "the bake");
+  kp_bake_destroy(bake->core);
+  bake->core = NULL;
+  return 0;
+}
+
+static int advance(lua_State *L) {
+  int tiles = lua_isnoneornil(L, 2) ? 1 : kp_lua_check_int(L, 2, "tiles");
+  if (tiles < 0) kp_lua_raise_value(L, 2, "tiles", "0 or more");
+  int done = 0, total = 0;
+  kp_error error;
+  kp_lua_check_status(L, kp_bake_advance(check_bake(L), tiles, &done, &total, &error), &error);
+  lua_pushinteger(L, done);
+  lua_pushinteger(L, total);
+  return 2;
+}
+
+static int finish(lua_State *L) {
+  const lua_bake *bake = kp_lua_check(L, 1, &bake_type, "the bake");
+  luaL_checkstack(L, KP_MAX_BAKE_PROFILES + LUA_MINSTACK, NULL);
+  for (int i = 0; i < bake->profile_count; i++) {
+    kp_space **navmesh = kp_lua_new_space(L, &kp_lua_navmesh_type);
+    kp_error error;
+    kp_status status = kp_bake_finish(check_bake(L), i, navmesh, &error);
+    if (status != KP_OK) discard(L);
+    int results = kp_lua_push_made_navmesh(L, status, &error, bake->seed);
+    if (status != KP_OK) return results;
+  }
+  discard(L);
+  return bake->profile_count;
+}
+
+static int bake_navmesh(lua_State *L) {
+  begin_bake(L);
+  lua_replace(L, 1);
+  return finish(L);
+}
+
+static int rebake(lua_State *L) {
+  kp_bounds region;
+  kp_lua_read_region(L, 3, "region", &region);
+  kp_error error;
+  kp_space *navmesh = kp_lua_check_space(L, 1);
+  kp_lua_check_status(L, kp_navmesh_rebake(navmesh, kp_lua_check_world(L, 2), region, &error),
+                      &error);
+  return 0;
+}
+
+void kp_lua_open_bake(lua_State *L) {
+  static const luaL_Reg of_worlds[] = {
+      {"begin_bake", begin_bake}, {"bake_navmesh", bake_navmesh}, {0}};
+  static const luaL_Reg of_navmeshes[] = {{"rebake", rebake}, {0}};
+  static const luaL_Reg methods[] = {{"advance", advance}, {"finish", finish}, {0}};
+  static const luaL_Reg metamethods[] = {{"__gc", discard}, {"__close", discard}, {0}};
+  kp_lua_add_methods(L, &kp_lua_world_type, of_worlds);
+  kp_lua_add_methods(L, &kp_lua_navmesh_type, of_navmeshes);
+  kp_lua_add_methods(L, &bake_type, methods);
+  kp_lua_add_metamethods(L, &bake_type, metamethods);
+}

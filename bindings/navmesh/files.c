@@ -1,0 +1,74 @@
+// Navmeshes to and from strings. The Lua library reads and writes the files.
+#include <stdlib.h>
+
+#include "navmesh/open.h"
+
+static const kp_lua_type block_type = {"NavmeshBytes"};
+
+// Owns the bytes while Lua copies them, which may raise.
+typedef struct block {
+  const kp_lua_type *type;
+  void *bytes;
+} block;
+
+static int free_block(lua_State *L) {
+  block *held = kp_lua_check(L, 1, &block_type, "the bytes");
+  free(held->bytes);
+  held->bytes = NULL;
+  return 0;
+}
+
+static int encode(lua_State *L) {
+  kp_lua_check(L, 1, &kp_lua_navmesh_type, "the navmesh");
+  block *held = kp_lua_new(L, &block_type, sizeof *held, 0);
+  lua_toclose(L, -1);
+  size_t size = 0;
+  kp_error error;
+  kp_lua_check_status(L, kp_navmesh_encode(kp_lua_check_space(L, 1), &held->bytes, &size, &error),
+                      &error);
+  lua_pushlstring(L, held->bytes, size);
+  lua_getiuservalue(L, 1, KP_LUA_SPACE_EXTRA);
+  return 2;
+}
+
+static int decode(lua_State *L) {
+  size_t size = 0;
+  const char *bytes = kp_lua_check_bytes(L, 1, "the bytes", &size);
+  kp_bounds given;
+  const kp_bounds *region = kp_lua_optional_region(L, 2, &given);
+  uint64_t seed = lua_isnoneornil(L, 3) ? 0 : (uint64_t)kp_lua_check_integer(L, 3, "seed");
+  kp_space **navmesh = kp_lua_new_space(L, &kp_lua_navmesh_type);
+  kp_error error;
+  return kp_lua_push_made_navmesh(L, kp_navmesh_decode(bytes, size, region, navmesh, &error),
+                                  &error, seed);
+}
+
+static int load_tiles(lua_State *L) {
+  size_t size = 0;
+  const char *bytes = kp_lua_check_bytes(L, 2, "the bytes", &size);
+  kp_bounds given;
+  const kp_bounds *region = kp_lua_optional_region(L, 3, &given);
+  kp_error error;
+  kp_status status = kp_navmesh_load(kp_lua_check_space(L, 1), bytes, size, region, &error);
+  if (status != KP_OK) return kp_lua_push_failure(L, status, &error);
+  lua_pushboolean(L, true);
+  return 1;
+}
+
+static int unload(lua_State *L) {
+  kp_bounds given;
+  const kp_bounds *region = kp_lua_optional_region(L, 2, &given);
+  kp_error error;
+  kp_lua_check_status(L, kp_navmesh_unload(kp_lua_check_space(L, 1), region, &error), &error);
+  return 0;
+}
+
+void kp_lua_open_navmesh_files(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"encode_navmesh", encode}, {"decode_navmesh", decode}, {"load_tiles", load_tiles}, {0}};
+  static const luaL_Reg methods[] = {{"unload", unload}, {0}};
+  static const luaL_Reg metamethods[] = {{"__gc", free_block}, {"__close", free_block}, {0}};
+  kp_lua_add_private(L, functions);
+  kp_lua_add_methods(L, &kp_lua_navmesh_type, methods);
+  kp_lua_add_metamethods(L, &block_type, metamethods);
+}

@@ -1,0 +1,242 @@
+// Finds the floors of each column, and links those that a body walks between.
+#include "base/elementary.h"
+#include "nav/mesh/bake/field.h"
+
+// Lets a step or a slope of exactly the profile's pass, in spite of rounding.
+#define ROUNDING 1e-4F
+
+// Surfaces this close in height are one.
+#define COINCIDENT 0.005F
+
+kp_stature kp_stature_of(const kp_profile *profile, double cell) {
+  float rise = (float)(kp_tan(kp_min(profile->slope, 1.5F)) * cell);
+  float rolls_over = profile->radius * (1 - kp_cosf(profile->slope));
+  float radius = (float)((profile->radius + profile->margin / 2) / cell);
+  // Obstacles are sampled, and outlines drawn, with chords no longer than a cell's diagonal. Each
+  // of the two may cut this much off a circle.
+  float sagitta = 1 / (4 * radius);
+  return (kp_stature){
+      .radius = profile->radius,
+      .headroom = kp_max(profile->height, 2 * profile->radius) + profile->margin,
+      .step = kp_max(profile->step, kp_min(rise, rolls_over)) + ROUNDING,
+      .rise = rise * (1 + ROUNDING) + 1e-7F,
+      .clearance = radius + 1.5F * sagitta + (float)KP_OUTLINE_SLACK / KP_CELL_PARTS,
+  };
+}
+
+// The most steep spots in a row that can be the face of one step.
+static int longest_bevel(const kp_stature *stature, double cell) {
+  return kp_ceil_int(kp_min(stature->step, stature->radius) / cell);
+}
+
+int kp_stature_border(const kp_stature *stature, double cell) {
+  return kp_ceil_int(stature->clearance + 2 * stature->radius / cell) + 3;
+}
+
+static bool is_gentle(const kp_stature *stature, const kp_face *face) {
+  return face->rise_x * face->rise_x + face->rise_z * face->rise_z <= stature->rise * stature->rise;
+}
+
+// The face to stand on at a crossing, or -1. Of coincident faces the best counts, and a gentle
+// surface that faces down counts where it lies on a floor as a rug does.
+static int face_underfoot(const kp_field *field, const kp_crossing *top, bool two_sided) {
+  const kp_raster *raster = field->raster;
+  bool gentle_top = is_gentle(&field->stature, &raster->faces[top->face]);
+  float lowest = top->height - (gentle_top ? field->stature.step : COINCIDENT);
+  for (const kp_crossing *at = top; at->height >= lowest; at = &raster->crossings[at->below]) {
+    const kp_face *face = &raster->faces[at->face];
+    if ((face->upward || two_sided) && is_gentle(&field->stature, face)) {
+      return gentle_top ? top->face : at->face;
+    }
+    if (at->below < 0) break;
+  }
+  return gentle_top ? -1 : top->face;
+}
+
+static kp_spot *add_spot(kp_field *field, int x, int z, float height) {
+  int *top = &field->tops[z * field->raster->window.side + x];
+  kp_spot spot = {.height = height,
+                  .links = {-1, -1, -1, -1},
+                  .below = *top,
+                  .face = -1,
+                  .run = -1,
+                  .x = (int16_t)x,
+                  .z = (int16_t)z};
+  memset(spot.reach, KP_CELL_PARTS - 1, sizeof spot.reach);
+  *top = kp_array_count(field->spots);
+  arrput(field->spots, spot);
+  return &arrlast(field->spots);
+}
+
+// On a slope both the feet and the head of a capsule need more room than on the level.
+static float lift_on_slope(const kp_field *field, const kp_face *face) {
+  float squared = face->rise_x * face->rise_x + face->rise_z * face->rise_z;
+  if (squared == 0) return 0;
+  float cell = (float)field->raster->window.cell;
+  return field->stature.radius * (sqrtf(1 + squared / (cell * cell)) - 1);
+}
+
+static void add_floor(kp_field *field, int x, int z, float height, int face_index) {
+  const kp_face *face = &field->raster->faces[face_index];
+  kp_spot *spot = add_spot(field, x, z, height);
+  spot->face = face_index;
+  if (!is_gentle(&field->stature, face)) {
+    spot->state = KP_SPOT_STEEP;
+    return;
+  }
+  spot->rise_x = face->rise_x;
+  spot->rise_z = face->rise_z;
+  spot->lift = lift_on_slope(field, face);
+}
+
+static void find_in_column(kp_field *field, const kp_bake_settings *settings, int x, int z) {
+  const kp_raster *raster = field->raster;
+  float ceiling = FLT_MAX;
+  int solids = 0; // How many the column is inside.
+  for (int at = raster->tops[z * raster->window.side + x]; at >= 0;) {
+    const kp_crossing *crossing = &raster->crossings[at];
+    float height = crossing->height;
+    if (solids <= 0 && ceiling - height > field->stature.headroom &&
+        height >= settings->bounds.lower.y && height <= settings->bounds.upper.y) {
+      int face = face_underfoot(field, crossing, settings->two_sided);
+      if (face >= 0) add_floor(field, x, z, height, face);
+    }
+    const kp_face *face = &raster->faces[crossing->face];
+    if (face->solid) solids += face->upward ? 1 : -1;
+    ceiling = height;
+    at = crossing->below;
+  }
+}
+
+static void find_spots(kp_field *field, const kp_bake_settings *settings) {
+  const kp_window *window = &field->raster->window;
+  kp_plan origin = kp_window_to_world(window, (kp_plan){0, 0});
+  kp_plan lower = kp_plan_minus(kp_plan_of(settings->bounds.lower), origin);
+  kp_plan upper = kp_plan_minus(kp_plan_of(settings->bounds.upper), origin);
+  int first_x = kp_ceil_int(kp_between(lower.x / window->cell, 0, window->side));
+  int end_x = kp_ceil_int(kp_between(upper.x / window->cell, 0, window->side));
+  int end_z = kp_ceil_int(kp_between(upper.z / window->cell, 0, window->side));
+  for (int z = kp_ceil_int(kp_between(lower.z / window->cell, 0, window->side)); z < end_z; z++) {
+    for (int x = first_x; x < end_x; x++) find_in_column(field, settings, x, z);
+  }
+}
+
+// The column some cells from a spot, or -1 outside the window.
+static int column_from(const kp_field *field, const kp_spot *spot, int direction, int cells) {
+  int side = field->raster->window.side;
+  int x = spot->x + kp_direction_x(direction) * cells;
+  int z = spot->z + kp_direction_z(direction) * cells;
+  return x >= 0 && x < side && z >= 0 && z < side ? z * side + x : -1;
+}
+
+// The spot in that column within a step of this one which has no link back yet, or -1.
+static inline int find_partner(const kp_field *field, const kp_spot *spot, int direction,
+                               int cells) {
+  int column = column_from(field, spot, direction, cells);
+  for (int at = column < 0 ? -1 : field->tops[column]; at >= 0; at = field->spots[at].below) {
+    const kp_spot *other = &field->spots[at];
+    if (other->state != KP_SPOT_REMOVED && other->links[direction ^ 2] < 0 &&
+        fabsf(kp_spot_step(spot, other, direction)) <= field->stature.step) {
+      return at;
+    }
+  }
+  return -1;
+}
+
+static inline void link_spot(kp_field *field, int index, int direction) {
+  int partner = find_partner(field, &field->spots[index], direction, 1);
+  if (partner < 0) return;
+  field->spots[index].links[direction] = partner;
+  field->spots[partner].links[direction ^ 2] = index;
+}
+
+static void remove_spot(kp_field *field, kp_spot *spot) {
+  spot->state = KP_SPOT_REMOVED;
+  for (int direction = 0; direction < 4; direction++) {
+    if (spot->links[direction] >= 0) field->spots[spot->links[direction]].links[direction ^ 2] = -1;
+    spot->links[direction] = -1;
+  }
+}
+
+static bool is_empty_between(const kp_raster *raster, int column, float low, float high) {
+  for (int at = raster->tops[column]; at >= 0; at = raster->crossings[at].below) {
+    if (raster->crossings[at].height < high) return raster->crossings[at].height < low;
+  }
+  return true;
+}
+
+// A column that falls through the crack between two planks is no hole to a body.
+static void fill_crack(kp_field *field, int index, int direction) {
+  kp_spot near = field->spots[index];
+  if (near.links[direction] >= 0 || near.state != KP_SPOT_FREE) return;
+  int far = find_partner(field, &near, direction, 2);
+  if (far < 0 || field->spots[far].state != KP_SPOT_FREE) return;
+  float height = (near.height + field->spots[far].height) / 2;
+  float headroom = field->stature.headroom;
+  int column = column_from(field, &near, direction, 1);
+  if (!is_empty_between(field->raster, column, height - COINCIDENT, height + headroom)) return;
+  for (int at = field->tops[column]; at >= 0; at = field->spots[at].below) {
+    if (fabsf(field->spots[at].height - height) < headroom) remove_spot(field, &field->spots[at]);
+  }
+  add_spot(field, near.x + kp_direction_x(direction), near.z + kp_direction_z(direction), height);
+  for (int side = 0; side < 4; side++) link_spot(field, kp_array_count(field->spots) - 1, side);
+}
+
+// Steep ground is walked over where it is the short face of a step: a bevel, or a bump.
+static void find_bevel(const kp_field *field, const kp_spot *foot, int direction, int **passable) {
+  int before = kp_array_count(*passable);
+  int longest = longest_bevel(&field->stature, field->raster->window.cell);
+  float low = foot->height, high = foot->height;
+  for (int at = foot->links[direction], length = 0; at >= 0 && length <= longest; length++) {
+    const kp_spot *spot = &field->spots[at];
+    low = kp_min(low, spot->height);
+    high = kp_max(high, spot->height);
+    if (high - low > field->stature.step) break;
+    if (spot->state == KP_SPOT_FREE) return;
+    arrput(*passable, at);
+    at = spot->links[direction];
+  }
+  kp_array_resize(*passable, before);
+}
+
+static void settle_steep_spots(kp_field *field) {
+  int *steep = NULL, *passable = NULL;
+  for (int index = 0; index < kp_array_count(field->spots); index++) {
+    if (field->spots[index].state != KP_SPOT_STEEP) continue;
+    arrput(steep, index);
+    for (int direction = KP_EAST; direction <= KP_SOUTH; direction++) {
+      int foot = field->spots[index].links[direction ^ 2];
+      if (foot < 0 || field->spots[foot].state != KP_SPOT_FREE) continue;
+      find_bevel(field, &field->spots[foot], direction, &passable);
+    }
+  }
+  for (int i = 0; i < kp_array_count(passable); i++) field->spots[passable[i]].state = KP_SPOT_FREE;
+  for (int i = 0; i < kp_array_count(steep); i++) {
+    if (field->spots[steep[i]].state == KP_SPOT_STEEP) remove_spot(field, &field->spots[steep[i]]);
+  }
+  arrfree(steep);
+  arrfree(passable);
+}
+
+void kp_field_find_floors(kp_field *field, const kp_bake_settings *settings) {
+  kp_array_clear(field->spots);
+  kp_array_reset(field->tops, arrlen(field->raster->tops), 0xFF);
+  find_spots(field, settings);
+  int count = kp_array_count(field->spots);
+  for (int index = 0; index < count; index++) {
+    link_spot(field, index, KP_EAST);
+    link_spot(field, index, KP_SOUTH);
+  }
+  // Filled spots get a turn too, for where two cracks cross.
+  for (int index = 0; index < kp_array_count(field->spots) && index < 2 * count; index++) {
+    if ((field->spots[index].links[KP_EAST] | field->spots[index].links[KP_SOUTH]) >= 0) continue;
+    fill_crack(field, index, KP_EAST);
+    fill_crack(field, index, KP_SOUTH);
+  }
+  settle_steep_spots(field);
+}
+
+void kp_field_free(kp_field *field) {
+  arrfree(field->spots);
+  arrfree(field->tops);
+}

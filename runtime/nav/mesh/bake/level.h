@@ -1,0 +1,22 @@
+// The triangles that a bake reads.
+#ifndef KP_NAV_MESH_BAKE_LEVEL_H
+#define KP_NAV_MESH_BAKE_LEVEL_H
+
+#include "kipup/base/handles.h"
+#include "kipup/geometry/shape.h"
+#include "nav/mesh/plan.h"
+
+typedef struct kp_level_triangle {
+  kp_vec3 corners[3];
+  bool solid; // Part of a closed surface that faces outward.
+} kp_level_triangle;
+
+// Both append to a growable array of at most `most` triangles, and leave it as it was on a failure.
+kp_status kp_level_add_mesh(kp_level_triangle **level, const kp_mesh_definition *mesh, int most,
+                            kp_error *error);
+
+// Only the bodies that touch `region` are added.
+kp_status kp_level_add_world(kp_level_triangle **level, const kp_world *world, kp_plan_box region,
+                             int most, kp_error *error);
+
+#endif

@@ -1,0 +1,121 @@
+// Lays a path on the ground: between its turns it gets the points that the ground's shape needs.
+#include "nav/mesh/search.h"
+
+// How far, in metres, a path may be above or below the ground where that is sampled.
+#define TOLERANCE 0.06
+
+// The ground is sampled every so many samples of its relief.
+#define SAMPLE_STRIDE 2
+
+// One straight stretch. Distances are along it, as seen from above.
+typedef struct draping {
+  kp_path *path;
+  kp_plan from, direction;
+  double anchor, anchor_height;   // The last point written.
+  double latest, latest_height;   // The last sample.
+  double least_slope, most_slope; // Of the lines from the anchor that pass near every sample since.
+} draping;
+
+static void add_point(kp_path *path, kp_plan point, double height) {
+  kp_path_add(path, (kp_path_point){.position = kp_plan_at_height(point, (float)height)});
+}
+
+static inline void add_sample(draping *work, double distance, double height) {
+  double run = distance - work->anchor, rise = height - work->anchor_height;
+  if (run < 1e-3) return;
+  if (rise < work->least_slope * run || rise > work->most_slope * run) {
+    if (distance - work->latest < 1e-3) return;
+    add_point(work->path, kp_plan_along(work->from, work->direction, work->latest),
+              work->latest_height);
+    work->anchor = work->latest;
+    work->anchor_height = work->latest_height;
+    work->least_slope = -INFINITY;
+    work->most_slope = INFINITY;
+    run = distance - work->anchor;
+    rise = height - work->anchor_height;
+  }
+  double inverse = 1 / run;
+  work->least_slope = kp_most(work->least_slope, (rise - TOLERANCE) * inverse);
+  work->most_slope = kp_least(work->most_slope, (rise + TOLERANCE) * inverse);
+  work->latest = distance;
+  work->latest_height = height;
+}
+
+static void sample_ground(draping *work, const kp_ground *ground, double start, double end) {
+  int count =
+      ground->relief ? (int)((end - start) * ground->relief->per_metre / SAMPLE_STRIDE) + 1 : 1;
+  double step = (end - start) / count;
+  for (int i = 1; i <= count; i++) {
+    double distance = start + step * i;
+    add_sample(work, distance,
+               kp_ground_height(ground, kp_plan_along(work->from, work->direction, distance)));
+  }
+}
+
+static bool is_same_ground(const kp_ground *a, const kp_ground *b) {
+  if (a->relief || b->relief) return a->relief == b->relief;
+  return a->low == a->high && b->low == b->high && a->low == b->low;
+}
+
+static const kp_ground *ground_of(const kp_mesh_search *search, int view) {
+  return &search->graph->sheet.polygons[search->views[view].polygon].ground;
+}
+
+static double distance_to_edge(const draping *work, const kp_edge *edges, int edge) {
+  kp_plan along = kp_plan_minus(edges[edges[edge].next].point, edges[edge].point);
+  double slant = kp_plan_cross(work->direction, along);
+  return slant == 0 ? 0
+                    : kp_plan_cross(kp_plan_minus(edges[edge].point, work->from), along) / slant;
+}
+
+// Adds the points after `from`, up to and with `to`.
+static void drape(kp_mesh_search *search, const kp_root *from, const kp_root *to, kp_path *path) {
+  double length = kp_plan_distance(from->point, to->point),
+         height = arrlast(path->points).position.y;
+  if (length < 1e-6) return;
+  kp_plan direction =
+      kp_plan_along((kp_plan){0, 0}, kp_plan_minus(to->point, from->point), 1 / length);
+  draping work = {path, from->point, direction, 0, height, 0, height, -INFINITY, INFINITY};
+  int base = kp_array_count(search->trail);
+  for (int view = to->view; view > from->view; view = search->views[view].parent)
+    arrput(search->trail, view);
+  const kp_ground *ground = ground_of(search, from->view);
+  double reached = 0;
+  while (arrlen(search->trail) > base) {
+    int view = arrpop(search->trail);
+    if (is_same_ground(ground, ground_of(search, view))) continue;
+    double distance = kp_between(
+        distance_to_edge(&work, search->graph->edges, search->views[view].edge), reached, length);
+    sample_ground(&work, ground, reached, distance);
+    ground = ground_of(search, view);
+    reached = distance;
+  }
+  sample_ground(&work, ground, reached, length);
+  add_point(path, to->point, kp_ground_height(ground, to->point));
+}
+
+static void add_root_point(const kp_mesh_search *search, const kp_root *root, kp_path *path) {
+  add_point(path, root->point, kp_ground_height(ground_of(search, root->view), root->point));
+}
+
+void kp_mesh_search_write_path(kp_mesh_search *search, kp_path *path) {
+  kp_array_clear(search->trail);
+  for (int root = search->arrival; root > 0; root = search->roots[root].parent)
+    arrput(search->trail, root);
+  add_root_point(search, &search->roots[0], path);
+  bool is_plain = search->rules.uniform && search->rules.least_cost == 1;
+  while (arrlen(search->trail) > 0) {
+    const kp_root *root = &search->roots[arrpop(search->trail)];
+    if (root->exit < 0) {
+      drape(search, &search->roots[root->parent], root, path);
+      continue;
+    }
+    const kp_exit *exit = &search->graph->exits[root->exit];
+    arrlast(path->points).link = (uint8_t)exit->kind;
+    arrlast(path->points).link_id = exit->id;
+    add_root_point(search, root, path);
+    is_plain = false;
+  }
+  path->partial = search->partial;
+  if (!is_plain) path->cost = search->roots[search->arrival].cost;
+}

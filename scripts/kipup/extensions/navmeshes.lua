@@ -1,0 +1,81 @@
+-- Navmeshes in files and in saved games.
+local check = require "kipup.check"
+local core = require "kipup.core"
+local files = require "kipup.files"
+local schema = require "kipup.storage.schema"
+
+---@class kipup
+local kipup = core.api
+
+---@class kipup.Navmesh
+local Navmesh = core.types.Navmesh
+
+local MOST_BYTES = 1 << 30
+
+local check_navmesh = check.kind "Navmesh"
+
+---@type kipup.Check
+local function check_region(where, name, region)
+  if region == nil then return nil end
+  if type(region) ~= "table" or type(region[1]) == "number" or region[2] == nil then
+    check.wrong(where, name, "two corners, as { lower, upper }", region)
+  end
+  local lower, upper = check.vec3(where, name, region[1]), check.vec3(where, name, region[2])
+  if lower.x > upper.x or lower.y > upper.y or lower.z > upper.z then
+    check.fail(where, "%s must run from its lower corner to its upper one", name)
+  end
+  return region
+end
+
+local LOAD_OPTIONS = { region = check_region }
+
+---Loads a navmesh that `navmesh:save` or `kipup bake` wrote. A file that cannot be loaded raises an error.
+---@param path string
+---@param options? { region?: kipup.Region } Tiles that the region does not touch start unloaded.
+---@return kipup.Navmesh
+function kipup.load_navmesh(path, options)
+  local where = "kipup.load_navmesh"
+  check.string(where, "path", path)
+  options = check.options(where, options, LOAD_OPTIONS)
+  local bytes, _, unread = files.read(path, MOST_BYTES)
+  if not bytes then check.fail(where, "%s", unread) end
+  ---@cast bytes string
+  local navmesh, _, why = core.decode_navmesh(bytes, options.region)
+  return navmesh or check.fail(where, "cannot load %s: %s", path, why) --[[@as kipup.Navmesh]]
+end
+
+---Writes the navmesh to a file, with its links and areas and without its obstacles. Fails with "io".
+---@param path string
+---@return true? ok, string? code, string? detail
+function Navmesh:save(path)
+  check_navmesh("Navmesh:save", "self", self)
+  return core.replace_file(check.string("Navmesh:save", "path", path), (core.encode_navmesh(self)))
+end
+
+---Loads the unloaded tiles that a region touches, or all of them, from the navmesh's file. Fails
+---with "io", "corrupt", "version" or "mismatch", and then loads none.
+---@param path string
+---@param region? kipup.Region
+---@return true? ok, string? code, string? detail
+function Navmesh:load(path, region)
+  check_navmesh("Navmesh:load", "self", self)
+  check_region("Navmesh:load", "region", region)
+  local bytes, code, detail = files.read(check.string("Navmesh:load", "path", path), MOST_BYTES)
+  if not bytes then return nil, code, detail end
+  local loaded, fault, why = core.load_tiles(self, bytes, region)
+  return loaded, fault, why and ("cannot load %s: %s"):format(path, why)
+end
+
+local check_saved = schema.record { bytes = check.string, next_seed = schema.integer }
+
+core.savers.Navmesh = {
+  save = function(navmesh)
+    local bytes, next_seed = core.encode_navmesh(navmesh)
+    return { bytes = bytes, next_seed = next_seed }
+  end,
+  restore = function(_, data)
+    check_saved("kipup.restore", "a navmesh", data)
+    local navmesh, _, why = core.decode_navmesh(data.bytes, nil, data.next_seed)
+    return navmesh or check.fail("kipup.restore", "cannot load a navmesh: %s", why)
+  end,
+}

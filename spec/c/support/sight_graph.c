@@ -1,0 +1,95 @@
+#include "support/sight_graph.h"
+
+#include "nav/mesh/navmesh.h"
+
+struct sight_graph {
+  kp_space *navmesh;
+  kp_vec3 *corners;
+  int **seen; // For each corner, the others that it sees.
+};
+
+static bool sees(const sight_graph *graph, kp_vec3 from, kp_vec3 to) {
+  bool clear = false;
+  return kp_space_is_clear(graph->navmesh, NULL, from, to, &clear, NULL) == KP_OK && clear;
+}
+
+static double apart(kp_vec3 a, kp_vec3 b) { return kp_plan_distance(kp_plan_of(a), kp_plan_of(b)); }
+
+static kp_vec3 start_of(const kp_graph *mesh, const kp_edge *edge) {
+  return kp_place_position(mesh, (kp_place){edge->point, edge->polygon});
+}
+
+// The starts of walls and of doors' edges. Where two walls start at one point, ground only touches
+// ground, and a line of sight could not tell on which side it ends.
+static bool is_corner(const kp_graph *mesh, const kp_edge *edge) {
+  const kp_polygon *polygons = mesh->sheet.polygons;
+  if (edge->twin >= 0)
+    return polygons[mesh->edges[edge->twin].polygon].zone != polygons[edge->polygon].zone;
+  for (const kp_edge *other = mesh->edges; other < mesh->edges + arrlen(mesh->edges); other++) {
+    if (other == edge || other->twin >= 0 || kp_plan_distance(other->point, edge->point) > 1e-6)
+      continue;
+    if (kp_distance(start_of(mesh, other), start_of(mesh, edge)) < 0.1F) return false;
+  }
+  return true;
+}
+
+sight_graph *sight_graph_create(kp_space *navmesh) {
+  sight_graph *graph = calloc(1, sizeof *graph);
+  graph->navmesh = navmesh;
+  const kp_graph *mesh = kp_navmesh_graph((kp_navmesh *)navmesh);
+  for (int i = 0; i < kp_array_count(mesh->edges); i++) {
+    const kp_edge *edge = &mesh->edges[i];
+    if (is_corner(mesh, edge)) arrput(graph->corners, start_of(mesh, edge));
+  }
+  kp_array_reset(graph->seen, arrlen(graph->corners), 0);
+  for (int i = 0; i < kp_array_count(graph->corners); i++) {
+    for (int j = 0; j < i; j++) {
+      if (!sees(graph, graph->corners[i], graph->corners[j])) continue;
+      arrput(graph->seen[i], j);
+      arrput(graph->seen[j], i);
+    }
+  }
+  return graph;
+}
+
+void sight_graph_destroy(sight_graph *graph) {
+  for (int i = 0; i < kp_array_count(graph->seen); i++) arrfree(graph->seen[i]);
+  arrfree(graph->seen);
+  arrfree(graph->corners);
+  free(graph);
+}
+
+// The nearest corner that is not settled, if it is nearer than `limit`; or -1.
+static int nearest_open(const double *distances, const bool *settled, double limit) {
+  int nearest = -1;
+  for (int i = 0; i < kp_array_count(distances); i++) {
+    if (settled[i] || distances[i] >= limit) continue;
+    limit = distances[i];
+    nearest = i;
+  }
+  return nearest;
+}
+
+double sight_graph_distance(sight_graph *graph, kp_vec3 from, kp_vec3 to) {
+  if (sees(graph, from, to)) return apart(from, to);
+  double best = INFINITY, *distances = NULL;
+  bool *settled = NULL;
+  for (int i = 0; i < kp_array_count(graph->corners); i++) {
+    arrput(distances,
+           sees(graph, from, graph->corners[i]) ? apart(from, graph->corners[i]) : INFINITY);
+    arrput(settled, false);
+  }
+  for (int at = 0; (at = nearest_open(distances, settled, best)) >= 0;) {
+    settled[at] = true;
+    kp_vec3 corner = graph->corners[at];
+    if (sees(graph, corner, to)) best = kp_least(best, distances[at] + apart(corner, to));
+    for (int i = 0; i < kp_array_count(graph->seen[at]); i++) {
+      int next = graph->seen[at][i];
+      distances[next] =
+          kp_least(distances[next], distances[at] + apart(corner, graph->corners[next]));
+    }
+  }
+  arrfree(distances);
+  arrfree(settled);
+  return best;
+}
