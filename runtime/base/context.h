@@ -28,6 +28,7 @@ struct kp_world {
   struct kp_collision *collision;
   struct kp_dynamics *dynamics;
   struct kp_characters *characters;
+  struct kp_crowd *crowd; // NULL until a character is steered.
   struct kp_ragdolls *ragdolls;
 };
 

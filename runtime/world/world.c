@@ -11,6 +11,7 @@
 #include "base/platform/processor.h"
 #include "base/profiler.h"
 #include "character/layer.h"
+#include "character/steering/crowd.h"
 #include "collision/layer.h"
 #include "dynamics/layer.h"
 #include "ragdoll/layer.h"
@@ -71,6 +72,7 @@ kp_status kp_world_create(const kp_world_definition *definition, kp_world **worl
 void kp_world_destroy(kp_world *world) {
   if (!world) return;
   kp_ragdolls_destroy(world);
+  kp_crowd_destroy(world);
   kp_characters_destroy(world);
   kp_dynamics_destroy(world);
   kp_collision_destroy(world);

@@ -1,0 +1,279 @@
+-- Walking a path. A plan is no guarantee, so the walker sweeps its real body ahead of itself, and
+-- plans again when that is stopped, when the space changes, and when its target moves.
+local ability = require "kipup.ability"
+local check = require "kipup.check"
+local core = require "kipup.core"
+local routes = require "kipup.walking.route"
+local stock_links = require "kipup.walking.links"
+
+---@class kipup.Actor
+local Actor = require "kipup.actor"
+
+local kind_of, min, max = core.api.type, math.min, math.max
+
+local WHERE = "Actor:walk_to"
+local REVIEW_SECONDS = 0.25 -- How often it looks at its target and at the way ahead.
+local EXACTLY = 0.02 -- Metres from a point that count as being there.
+local LEAST_GAIN = 0.3 -- Metres that count as getting somewhere.
+local JOSTLING = 4 -- How many times as patient it is while a crowd keeps it moving.
+
+---@class kipup.WalkOptions
+---@field speed? number 1.5 m/s by default.
+---@field within? number How near is near enough. By default right on a point, or touching a character.
+---@field space? kipup.Space In place of the actor's or the world's.
+---@field turn? number Radians a second at which it faces the way it goes; 10 by default.
+---@field avoid? boolean Whether it steps round other characters; true by default.
+---@field patience? number Seconds on one spot after which it is "stuck"; 3 by default.
+---@field partial? boolean Go as near as it can to a goal that it cannot reach, and fail there.
+---@field budget? integer Search nodes for each tick. It stands still until the search ends.
+---@field links? table<kipup.LinkKind, kipup.LinkScript> In place of the stock ways over links.
+
+local OPTIONS = {
+  speed = check.between(0.001, 500),
+  within = check.between(0, 1000),
+  space = check.that("a navigation space", function(value) return core.space_types[kind_of(value)] end),
+  turn = check.between(0, 1e6),
+  avoid = check.boolean,
+  patience = check.positive,
+  partial = check.boolean,
+  budget = check.integer,
+  links = check.table,
+}
+
+---@class kipup.Walk
+---@field actor kipup.Actor
+---@field character kipup.Character
+---@field target any
+---@field moves boolean Whether the target can.
+---@field options kipup.WalkOptions
+---@field route kipup.Route
+---@field steering kipup.SteerOptions
+---@field speed number
+---@field within number
+---@field aim kipup.vec3 The end of the present leg.
+---@field distance? number To the aim, at the last tick.
+---@field gained number Metres along the route since the tick `gained_at`.
+---@field gained_at integer
+---@field spot kipup.vec3 Where it has been since the tick `moved_at`.
+---@field moved_at integer
+---@field swerved boolean Whether others have turned it off its plan.
+---@field corner number How near to a corner it turns onto the next leg.
+---@field review_at integer A tick.
+---@field swept number Metres of the leg ahead that are known to be clear.
+local Walk = {}
+Walk.__index = Walk
+
+---Where the target is now; nil once it is gone.
+---@return kipup.vec3?
+function Walk:goal()
+  local target = self.target
+  if not self.moves then return target end
+  return target.alive and target.position or nil
+end
+
+function Walk:renew_patience()
+  local tick = self.actor.world.tick
+  self.gained, self.gained_at, self.moved_at = 0, tick, tick
+end
+
+function Walk:start_leg()
+  local route, character, leg = self.route, self.character, self.route.leg
+  self.aim, self.distance, self.swept, self.steering.beyond = route:point(leg), nil, 0, route.beyond
+  if route.path and (route.path:afloat(leg) or not character.profile:can "fly" or route.space.kind == "joined") then
+    character.flying = route.path:afloat(leg)
+  end
+end
+
+---@return true?, string?, string?
+function Walk:plan()
+  local goal = self:goal()
+  if not goal then return nil, "gone", "the target is gone" end
+  local began = self.actor.world.tick
+  local planned, code, detail = self.route:plan(goal)
+  if not planned then return nil, code, detail end
+  if self.actor.world.tick > began then self:renew_patience() end
+  self.swerved = false
+  self:start_leg()
+  return true
+end
+
+---@return true?, string?, string?
+function Walk:next_leg()
+  local route = self.route
+  local kind, id = route:link(route.leg)
+  if kind then
+    local cross = self.options.links and self.options.links[kind] or stock_links[kind]
+    local crossing = { id = id, from = self.aim, to = route:point(route.leg + 1), speed = self.speed }
+    crossing.space = route.path:part(route.leg)
+    if cross(self.actor, crossing) == false then return nil, "blocked", "it could not cross the " .. kind end
+    self:renew_patience()
+  end
+  route:next_leg()
+  self:start_leg()
+  return true
+end
+
+---Tries the next stretch of the leg with the real body, before the walker gets there.
+---@return true?, string?, string?
+function Walk:sweep_ahead()
+  local character, stride = self.character, self.speed * REVIEW_SECONDS
+  if self.swept > 2 * stride or not (character.grounded or character.flying) then return true end
+  local here = character.position
+  local way = self.aim - here
+  local length = way:length()
+  local reach = min(3 * stride + character.radius, length + min(0, self.route.beyond - self.within))
+  if reach < EXACTLY then return true end
+  local clear, code, detail, reached, body = character:can_move(here:lerp(self.aim, reach / length))
+  self.swept = reach
+  if clear or code == "other_floor" or body == self.target then return true end
+  ---@cast reached -nil
+  if self.swerved and self.route.space then return self:plan() end
+  if body and self.route:go_round(body, reached, way) then return self:plan() end
+  -- With no other way it goes on for as long as it can, which may be far enough.
+  self.swept = 0
+  if here:distance(reached) > stride + EXACTLY then return true end
+  return nil, "blocked", detail
+end
+
+---@return boolean
+function Walk:is_out_of_date()
+  local route = self.route
+  if route.path and not route.path:is_valid(max(route.leg - 1, 1)) then return true end
+  if not self.moves then return false end
+  local goal = self:goal()
+  local left = (self.distance or 0) + route.beyond - self.within
+  return not goal or goal:distance(route.goal) > max(EXACTLY, left / 8)
+end
+
+---@return boolean
+function Walk:is_stuck()
+  local world, here, patience = self.actor.world, self.character.position, self.options.patience or 3
+  local enough = min(LEAST_GAIN, self.speed * patience / 4)
+  if self.gained >= enough then self.gained, self.gained_at = 0, world.tick end
+  if here:distance(self.spot) >= enough then self.spot, self.moved_at = here, world.tick end
+  return max(world.tick - self.moved_at, (world.tick - self.gained_at) / JOSTLING) > patience * world.hz
+end
+
+---What the walker does a few times a second.
+---@return true?, string?, string?
+function Walk:review()
+  local route = self.route
+  if self.character.mode ~= "standing" then return nil, "fallen", "the walker is not on its feet" end
+  if self:is_stuck() then return nil, "stuck", "it has stopped getting any further" end
+  if self:is_out_of_date() then return self:plan() end
+  -- A crowd may keep a walker off a corner for ever, so it goes on as soon as it sees past.
+  if self.swerved and route.leg < route.count and not route:link(route.leg) and not route.blockers[1] then
+    local from, to = route:to_space(self.character.position), route:to_space(route:point(route.leg + 1))
+    if route.space:is_clear(from, to, route.request.profile) then self:next_leg() end
+  end
+  return self:sweep_ahead()
+end
+
+---At the end of the route: true if it is there, nothing if it has planned anew, or why it is not.
+---@return boolean?, string?, string?
+function Walk:arrive()
+  local goal, path = self:goal(), self.route.path
+  if not goal or goal:distance(self.route.goal) > EXACTLY then
+    if goal and self.character.position:distance(goal) <= self.within then return true end
+    local planned, code, detail = self:plan()
+    return planned and false, code, detail
+  end
+  if path and path.partial then return nil, "unreachable", "it is as near to the goal as it can get" end
+  if not path and math.abs(goal.y - self.character.position.y) > max(self.within, self.character.height) then
+    return nil, "blocked", "the goal is on another floor"
+  end
+  return true
+end
+
+---Sets the coming tick's move, and tells how far the aim is.
+---@return number
+function Walk:steer()
+  local distance, swerved, gave_way = self.character:steer(self.aim, self.speed, self.steering)
+  local gain = (self.distance or distance) - distance
+  self.distance, self.gained, self.swept = distance, self.gained + gain, self.swept - gain
+  if swerved then self.swerved, self.swept = true, 0 end
+  if gave_way then self:renew_patience() end -- To wait one's turn is not to be stuck.
+  return distance
+end
+
+---Sets the coming tick's move, on a later leg if it has come to the end of this one. The result
+---is false while it goes on.
+---@return boolean?, string?, string?
+function Walk:advance()
+  local route, distance = self.route, self:steer()
+  while distance <= self.corner and route.leg < route.count do
+    local going, code, detail = self:next_leg()
+    if not going then return nil, code, detail end
+    distance, self.review_at = self:steer(), 0
+  end
+  if distance + self.route.beyond > self.within then return false end
+  local arrived, code, detail = self:arrive()
+  if arrived == false then self:steer() end
+  return arrived, code, detail
+end
+
+function Walk:draw()
+  local points = { self.character.position }
+  for leg = self.route.leg, self.route.count do points[#points + 1] = self.route:point(leg) end
+  self.actor.world:draw_path(points, { layer = "paths", seconds = REVIEW_SECONDS })
+end
+
+---@param actor kipup.Actor
+---@param target any
+---@param options kipup.WalkOptions
+---@return kipup.Walk
+local function new_walk(actor, target, options)
+  local character, kind = ability.character(actor, WHERE), kind_of(target)
+  local moves = kind == "Actor" or kind == "Character" or kind == "Body"
+  local other = kind == "Character" and target or kind == "Actor" and target.character or nil
+  other = other and other.alive and other or nil
+  local speed, route = options.speed or 1.5, routes.new(actor, options)
+  local within = max(options.within or other and character.radius + other.radius + 0.1 or 0, EXACTLY)
+  return setmetatable({
+    actor = actor,
+    character = character,
+    target = moves and target or check.vec3(WHERE, "target", target),
+    moves = moves,
+    options = options,
+    route = route,
+    steering = { turn = options.turn, avoid = options.avoid, ignore = other, space = route.space },
+    speed = speed,
+    within = within,
+    corner = max(min(speed * actor.world.tick_seconds / 2, character.radius / 8), 0.002),
+    gained = 0,
+    gained_at = actor.world.tick,
+    spot = character.position,
+    moved_at = actor.world.tick,
+    review_at = 0,
+  }, Walk)
+end
+
+---Walks to a place, or after an actor, a character or a body, round walls and other walkers.
+---@param target kipup.Vector|kipup.Actor|kipup.Character|kipup.Body
+---@param options? kipup.WalkOptions
+---@return true? arrived
+---@return ("unreachable"|"unloaded"|"profile"|"blocked"|"stuck"|"gone"|"fallen"|string)? code
+---@return string? detail
+function Actor:walk_to(target, options)
+  local walk, world = new_walk(self, target, check.options(WHERE, options, OPTIONS)), self.world
+  local interval = world:ticks_in(REVIEW_SECONDS)
+  local going, code, detail = walk:plan()
+  while going do
+    local arrived
+    arrived, code, detail = walk:advance()
+    if arrived == false and world.tick >= walk.review_at then
+      -- Reviews keep to a beat of the actor's own, so that a crowd spreads them over the ticks.
+      walk.review_at = world.tick + interval - (world.tick + self.id) % interval
+      going, code, detail = walk:review()
+      if going and world:drawing "paths" and walk.route.path then walk:draw() end
+    end
+    if arrived then
+      walk.character:move(0, 0, 0)
+      return true
+    end
+    going = going and arrived == false
+    if going then self:wait() end
+  end
+  walk.character:move(0, 0, 0)
+  return nil, code, detail
+end

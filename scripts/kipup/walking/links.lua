@@ -1,0 +1,77 @@
+-- How a walker crosses each kind of link. `walk_to` takes others in its `links` option.
+local ability = require "kipup.ability"
+local core = require "kipup.core"
+
+local vec3 = core.api.vec3
+
+---@class kipup.Crossing
+---@field id integer Of the link, the door or the portal.
+---@field from kipup.vec3
+---@field to kipup.vec3
+---@field speed number The walk's.
+---@field space kipup.Space
+
+---Takes the actor over a link. It may wait, and may give up with `false`.
+---@alias kipup.LinkScript fun(actor: kipup.Actor, crossing: kipup.Crossing): boolean?
+
+---@type table<string, kipup.LinkScript>
+local links = {}
+
+local STRAIGHT = { avoid = false }
+local JUMP_CLEARANCE = 0.5 -- Metres above the higher end.
+local DOOR_SECONDS = 0.4
+
+function links.teleport(actor, crossing) actor.character.position = crossing.to end
+
+function links.jump(actor, crossing)
+  local character, to, gravity = actor.character, crossing.to, -actor.world.gravity.y
+  if gravity <= 0 then return false end
+  local from = character.position
+  local top = math.max(from.y, to.y) + JUMP_CLEARANCE
+  local rise, fall = math.sqrt(2 * (top - from.y) / gravity), math.sqrt(2 * (top - to.y) / gravity)
+  local speed = (to - from):level():length() / (rise + fall)
+  ability.finish_on_reload(actor)
+  character:jump(gravity * rise)
+  for _ = 1, actor.world:ticks_in(rise + fall + 1) do
+    character:steer(to, speed, STRAIGHT)
+    actor:wait()
+    if character.grounded then break end
+  end
+  return character.position:distance(to) < character.height
+end
+
+---@param actor kipup.Actor
+---@param to kipup.vec3
+---@param speed number
+---@return boolean
+local function glide(actor, to, speed)
+  for _ = 0, actor.world:ticks_in(actor.character.position:distance(to) / speed + 1) do
+    if actor.character:steer(to, speed, STRAIGHT) < 0.03 then return true end
+    actor:wait()
+  end
+  return false
+end
+
+-- The climb is at the lower end, clear of the ledge.
+function links.ladder(actor, crossing)
+  local character, from, to = actor.character, crossing.from, crossing.to
+  local was_flying = character.flying
+  local _ <close> = ability.defer(function() character.flying = was_flying end)
+  local lower, higher = from.y < to.y and from or to, math.max(from.y, to.y)
+  ability.finish_on_reload(actor)
+  character.flying = true
+  return glide(actor, vec3(lower.x, higher + 0.05, lower.z), crossing.speed) and glide(actor, to, crossing.speed)
+end
+
+-- The game hears "open_door", and moves the door's body out of the way.
+function links.door(actor, crossing)
+  local door = crossing.space:obstacle(crossing.id)
+  if not door or door.open then return end
+  door.open = true
+  actor.world:send("open_door", door, actor)
+  actor:wait(DOOR_SECONDS)
+end
+
+function links.portal() end
+
+return links
