@@ -1,0 +1,91 @@
+#include "kipup/replication/mirror.h"
+
+#include "collision/body.h"
+#include "replication/open.h"
+
+static const kp_lua_type type = {"Mirror"};
+
+static int create(lua_State *L) {
+  float delay = kp_lua_check_float(L, 2, "delay");
+  kp_lua_owner *owner = kp_lua_new_owner(L, &type, 1);
+  kp_mirror *mirror = NULL;
+  kp_error error;
+  kp_lua_check_status(L, kp_mirror_create(delay, &mirror, &error), &error);
+  owner->object = mirror;
+  return 1;
+}
+
+static int free_mirror(lua_State *L) {
+  kp_mirror_destroy(kp_lua_disown(L, &type));
+  return 0;
+}
+
+static int add(lua_State *L) {
+  int id = kp_lua_check_int(L, 2, "id");
+  size_t size = 0;
+  const char *bytes = kp_lua_check_bytes(L, 4, "state", &size);
+  kp_world *world = NULL;
+  kp_entity entity = {0};
+  if (kp_lua_test(L, 3, &kp_lua_body_type)) {
+    entity.body = kp_lua_check_body(L, 3, &world);
+  } else {
+    entity.character = kp_lua_check_character(L, 3, &world);
+  }
+  kp_mirror *mirror = kp_lua_check_owned(L, 1, &type, &world);
+  kp_error error;
+  kp_status status = kp_mirror_add(mirror, world, id, entity, (const uint8_t *)bytes, size, &error);
+  return kp_lua_push_outcome(L, status, &error);
+}
+
+static int remove_entity(lua_State *L) {
+  int id = kp_lua_check_int(L, 2, "id");
+  kp_mirror_remove(kp_lua_check_owned(L, 1, &type, NULL), id);
+  return 0;
+}
+
+static int set_local(lua_State *L) {
+  int id = kp_lua_check_int(L, 2, "id");
+  bool local = kp_lua_check_boolean(L, 3, "local");
+  kp_world *world = NULL;
+  kp_mirror *mirror = kp_lua_check_owned(L, 1, &type, &world);
+  kp_mirror_set_local(mirror, world, id, local);
+  return 0;
+}
+
+static int read_packet(lua_State *L) {
+  size_t size = 0;
+  const char *bytes = kp_lua_check_bytes(L, 2, "packet", &size);
+  kp_mirror *mirror = kp_lua_check_owned(L, 1, &type, NULL);
+  kp_error error;
+  return kp_lua_push_outcome(L, kp_mirror_read(mirror, (const uint8_t *)bytes, size, &error),
+                             &error);
+}
+
+static int receipt(lua_State *L) {
+  const kp_mirror *mirror = kp_lua_check_owned(L, 1, &type, NULL);
+  kp_receipt taken = kp_mirror_receipt(mirror);
+  lua_pushinteger(L, taken.newest);
+  lua_pushinteger(L, (lua_Integer)taken.earlier);
+  return 2;
+}
+
+static int advance(lua_State *L) {
+  kp_world *world = NULL;
+  kp_mirror *mirror = kp_lua_check_owned(L, 1, &type, &world);
+  kp_mirror_advance(mirror, world);
+  lua_pushnumber(L, kp_mirror_shown_tick(mirror));
+  return 1;
+}
+
+void kp_lua_open_mirror(lua_State *L) {
+  static const luaL_Reg functions[] = {{"new_mirror", create}, {0}};
+  static const luaL_Reg methods[] = {{"add", add},
+                                     {"remove", remove_entity},
+                                     {"set_local", set_local},
+                                     {"read", read_packet},
+                                     {"receipt", receipt},
+                                     {"advance", advance},
+                                     {0}};
+  kp_lua_add_private(L, functions);
+  kp_lua_define_owner(L, &type, methods, free_mirror);
+}

@@ -1,0 +1,57 @@
+// From a world to rows.
+#include "base/elementary.h"
+#include "base/vector.h"
+#include "character/characters.h"
+#include "collision/bodies.h"
+#include "replication/entity.h"
+#include "replication/pose.h"
+
+bool kp_entity_exists(const kp_world *world, kp_entity entity) {
+  return entity.character.id ? kp_character_is_alive(world, entity.character)
+                             : kp_body_exists(world, entity.body);
+}
+
+int kp_entity_row_size(const kp_world *world, kp_entity entity) {
+  if (!entity.character.id) return KP_ROW_ROTATION + 1;
+  kp_ragdoll ragdoll = {0};
+  kp_character_get_ragdoll(world, entity.character, &ragdoll, NULL);
+  return KP_ROW_POSE + 2 * ragdoll.part_count;
+}
+
+static kp_row capture_body(const kp_body_record *body, kp_triple *room) {
+  room[KP_ROW_POSITION] = kp_quantise(body->transform.position, KP_POSITION_STEPS);
+  room[KP_ROW_STATUS] = (kp_triple){body->enabled ? KP_IS_ENABLED : 0, 0, 0};
+  room[KP_ROW_ROTATION] = kp_quantise_rotation(body->transform.rotation, KP_BODY_TURN_STEPS);
+  return (kp_row){room, KP_ROW_ROTATION + 1};
+}
+
+static kp_row capture_pose(const kp_world *world, kp_character character, kp_triple *room) {
+  kp_ragdoll ragdoll = {0};
+  kp_pose pose;
+  kp_character_get_ragdoll(world, character, &ragdoll, NULL);
+  kp_pose_read(world, character, &pose);
+  if (ragdoll.asleep) room[KP_ROW_STATUS].x |= KP_IS_ASLEEP;
+  // From the feet, because the two move together.
+  kp_vec3 feet = kp_row_position((kp_row){room, 1});
+  room[KP_ROW_PELVIS] =
+      kp_quantise(kp_subtract(pose.parts[0].transform.position, feet), KP_POSITION_STEPS);
+  kp_vec3 pelvis = kp_add(feet, kp_dequantise(room[KP_ROW_PELVIS], KP_POSITION_STEPS));
+  kp_pose_quantise(world, character, &pose, pelvis, room + KP_ROW_POSE);
+  return (kp_row){room, KP_ROW_POSE + 2 * pose.count};
+}
+
+static kp_row capture_character(const kp_world *world, kp_character character, kp_triple *room) {
+  const kp_character_record *record = kp_characters_at(world, kp_id_index(character.id));
+  const kp_character_state *state = &record->state;
+  float yaw = kp_atan2f(-state->forward.x, -state->forward.z);
+  room[KP_ROW_POSITION] = kp_quantise(state->position, KP_POSITION_STEPS);
+  room[KP_ROW_STATUS] = kp_quantise((kp_vec3){0, yaw, state->height}, KP_YAW_STEPS);
+  room[KP_ROW_STATUS].x = (int32_t)record->mode | (state->grounded ? KP_IS_GROUNDED : 0);
+  if (record->mode == KP_CHARACTER_STANDING) return (kp_row){room, KP_ROW_STATUS + 1};
+  return capture_pose(world, character, room);
+}
+
+kp_row kp_entity_capture(const kp_world *world, kp_entity entity, kp_triple *room) {
+  if (entity.character.id) return capture_character(world, entity.character, room);
+  return capture_body(kp_body_at(world, kp_id_index(entity.body.id)), room);
+}

@@ -1,0 +1,52 @@
+// What an entity's row holds, and the two ways between a row and a world.
+//
+//   body       position, status (flags), rotation
+//   character  position, status (flags and mode, yaw, height)
+//              and unless it is standing: the position of its pelvis, then its pose
+#ifndef KP_REPLICATION_ENTITY_H
+#define KP_REPLICATION_ENTITY_H
+
+#include "kipup/character/character.h"
+#include "kipup/replication/publisher.h"
+#include "replication/triples.h"
+
+enum { KP_ROW_POSITION, KP_ROW_STATUS, KP_ROW_ROTATION, KP_ROW_PELVIS = 2, KP_ROW_POSE };
+
+// In the status's x, above a character's mode.
+enum { KP_MODE_MASK = 3, KP_IS_ASLEEP = 4, KP_IS_GROUNDED = 8, KP_IS_ENABLED = 16 };
+
+#define KP_POSITION_STEPS 1000.0
+#define KP_BODY_TURN_STEPS 8192.0 // Finer than a bone's, since a platform may be many metres wide.
+#define KP_YAW_STEPS 1024.0F
+
+bool kp_entity_exists(const kp_world *world, kp_entity entity);
+
+// The most triples that a live entity's row can have.
+int kp_entity_row_size(const kp_world *world, kp_entity entity);
+
+// The row of a live entity, written into room for kp_entity_row_size triples.
+kp_row kp_entity_capture(const kp_world *world, kp_entity entity, kp_triple *room);
+
+// Whether a row from the wire has the length that this entity needs, and a place within range.
+bool kp_entity_accepts(kp_entity entity, int row_size, kp_row row);
+
+// Moves a live entity this fraction of the way to an accepted row, during the coming step.
+void kp_entity_chase(kp_world *world, kp_entity entity, kp_row row, float fraction);
+
+// Puts it exactly there, at rest.
+void kp_entity_settle(kp_world *world, kp_entity entity, kp_row row);
+
+// Ends a fall or a get-up at once, with the character standing at this position.
+void kp_entity_force_standing(kp_world *world, kp_character character, kp_vec3 position);
+
+static inline kp_vec3 kp_row_position(kp_row row) {
+  return kp_dequantise(row.triples[KP_ROW_POSITION], KP_POSITION_STEPS);
+}
+
+static inline kp_character_mode kp_row_mode(kp_row row) {
+  return (kp_character_mode)(row.triples[KP_ROW_STATUS].x & KP_MODE_MASK);
+}
+
+kp_vec3 kp_row_forward(kp_row row);
+
+#endif

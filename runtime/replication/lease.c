@@ -1,0 +1,243 @@
+// A report is its epoch and the owner's tick, 32 bits each; the position of the pelvis as three
+// floats; one bit for sleep; and the pose as a row with no base.
+#include "kipup/replication/lease.h"
+
+#include <stdlib.h>
+
+#include "base/context.h"
+#include "base/error.h"
+#include "base/vector.h"
+#include "kipup/collision/query.h"
+#include "replication/pose.h"
+
+static const float FIRST_BLEND_SECONDS = 0.25F; // The server's copy is a round trip ahead.
+static const float CLOCK_SLACK_SECONDS = 0.5F;  // How far delays may bunch an owner's reports.
+static const float COASTING_SECONDS = 2;
+
+struct kp_lease {
+  kp_character character;
+  uint32_t epoch;
+  kp_lease_limits limits;
+  kp_vec3 origin;
+  float given_speed; // What it began with, and every shove since.
+  uint64_t began;
+  bool heard, asleep;
+  uint32_t first_tick, last_tick; // Of the owner.
+  int ticks_left;                 // Until it arrives at `good`.
+  kp_pose good;
+};
+
+typedef struct report {
+  uint32_t epoch, tick;
+  kp_vec3 pelvis;
+  bool asleep;
+  kp_pose pose;
+} report;
+
+kp_lease_limits kp_lease_defaults(void) {
+  return (kp_lease_limits){.speed = 6, .reach = 6, .joint_gap = 0.25F};
+}
+
+static kp_status check_limp(const kp_world *world, kp_character character, kp_error *error) {
+  kp_character_mode mode = KP_CHARACTER_STANDING;
+  KP_TRY(kp_character_get_mode(world, character, &mode, error));
+  return mode == KP_CHARACTER_RAGDOLL ? KP_OK : kp_fail(error, "not_limp", "it is not limp");
+}
+
+// The pelvis and the chest carry most of the mass, and a push moves the body as one.
+static kp_shove motion_of(const kp_world *world, kp_character character) {
+  kp_part_state parts[KP_MAX_PARTS];
+  kp_ragdoll_read_parts(world, character, parts, NULL);
+  return (kp_shove){parts[0].velocity, parts[0].angular_velocity};
+}
+
+static float speed_of(kp_shove shove) { return kp_length(shove.velocity) + kp_length(shove.spin); }
+
+kp_status kp_lease_begin(kp_world *world, kp_character character, uint32_t epoch,
+                         const kp_lease_limits *limits, kp_lease **lease, kp_shove *motion,
+                         kp_error *error) {
+  KP_TRY(kp_check_not_negative("speed", limits->speed, error));
+  KP_TRY(kp_check_not_negative("reach", limits->reach, error));
+  KP_TRY(kp_check_not_negative("joint_gap", limits->joint_gap, error));
+  KP_TRY(check_limp(world, character, error));
+  kp_lease *begun = malloc(sizeof *begun);
+  if (!begun) return kp_out_of_memory(error);
+  *motion = motion_of(world, character);
+  *begun = (kp_lease){.character = character,
+                      .epoch = epoch,
+                      .limits = *limits,
+                      .given_speed = speed_of(*motion),
+                      .began = world->tick};
+  kp_pose_read(world, character, &begun->good);
+  begun->origin = begun->good.parts[0].transform.position;
+  *lease = begun;
+  return KP_OK;
+}
+
+static kp_status decode(const kp_lease *lease, const kp_world *world, kp_bit_reader reader,
+                        report *sent, kp_error *error) {
+  kp_triple room[KP_MAX_TRIPLES];
+  sent->epoch = kp_read_bits(&reader, 32);
+  sent->tick = kp_read_bits(&reader, 32);
+  sent->pelvis = kp_read_vector(&reader);
+  sent->asleep = kp_read_bits(&reader, 1);
+  sent->pose.count = lease->good.count;
+  kp_row row = kp_read_row(&reader, room, (kp_row){0});
+  if (!kp_reader_is_spent(&reader) || row.count != 2 * sent->pose.count) {
+    return kp_fail(error, "malformed", "the bytes are not a report of this ragdoll");
+  }
+  if (sent->epoch != lease->epoch) {
+    return kp_fail(error, "old_epoch", "it is for epoch %u, and not %u", sent->epoch, lease->epoch);
+  }
+  if (lease->heard && sent->tick <= lease->last_tick) {
+    return kp_fail(error, "replayed", "a later report has come already");
+  }
+  if (!kp_is_in_range(sent->pelvis)) {
+    return kp_fail(error, "not_finite", "the pelvis is at no finite place within the world");
+  }
+  float gap = kp_pose_dequantise(world, lease->character, room, sent->pelvis, &sent->pose);
+  if (gap <= lease->limits.joint_gap) return KP_OK;
+  return kp_fail(error, "joint_gap", "a part is %.2f m from where its joints put it", gap);
+}
+
+// The time since the last good report. The owner's clock counts only as far as ours bears it out.
+static float seconds_since(const kp_lease *lease, const kp_world *world, uint32_t tick) {
+  float allowed = (float)(world->tick - lease->began) * world->tick_seconds + CLOCK_SLACK_SECONDS;
+  if (!lease->heard) return allowed;
+  float claimed = (float)(tick - lease->last_tick) * world->tick_seconds;
+  float spent = (float)(lease->last_tick - lease->first_tick) * world->tick_seconds;
+  return kp_clamp(allowed - spent, 0, claimed);
+}
+
+static kp_status check_travel(const kp_lease *lease, const kp_world *world, const report *sent,
+                              float seconds, kp_error *error) {
+  kp_vec3 last = lease->good.parts[0].transform.position;
+  kp_vec3 down = kp_unit_or(world->gravity, KP_ZERO);
+  kp_vec3 travel = kp_subtract(sent->pelvis, lease->origin);
+  // Of the two depths the lesser counts, or a jump straight down would pay for itself.
+  float fall =
+      kp_max(0, kp_min(kp_dot(travel, down), kp_dot(kp_subtract(last, lease->origin), down)));
+  float gravity = kp_length(world->gravity);
+  float speed = lease->given_speed + sqrtf(2 * gravity * fall) + gravity * seconds / 2;
+  float distance = kp_distance(sent->pelvis, last);
+  if (distance > (speed + lease->limits.speed) * seconds) {
+    return kp_fail(error, "too_fast", "the pelvis moved %.1f m in %.2f s", distance, seconds);
+  }
+  float drop = kp_max(0, kp_dot(travel, down));
+  float away = kp_length(kp_add_scaled(travel, down, -drop));
+  if (away <= lease->limits.reach + lease->given_speed * COASTING_SECONDS + 2 * drop) return KP_OK;
+  return kp_fail(error, "out_of_reach", "the pelvis is %.1f m from where it went limp", away);
+}
+
+// Every part began outside the level, so none can be through a wall if none has crossed one.
+static kp_status check_walls(const kp_lease *lease, kp_world *world, const report *sent,
+                             kp_error *error) {
+  kp_filter filter = {.kinds = KP_STATIC_BODIES, .triggers = KP_TRIGGERS_IGNORE};
+  for (int part = 0; part < lease->good.count; part++) {
+    kp_vec3 from = lease->good.parts[part].transform.position;
+    kp_vec3 way = kp_subtract(sent->pose.parts[part].transform.position, from);
+    kp_ray ray = {from, way, kp_length(way)};
+    kp_hit hit;
+    if (kp_world_raycast(world, &ray, &filter, &hit, NULL) != KP_OK) continue; // It has not moved.
+    if (!hit.body.id || hit.started_inside) continue;
+    return kp_fail(error, "through_wall", "part %d crossed a surface at (%.2f, %.2f, %.2f)", part,
+                   hit.point.x, hit.point.y, hit.point.z);
+  }
+  return KP_OK;
+}
+
+kp_status kp_lease_read(kp_lease *lease, kp_world *world, const uint8_t *bytes, size_t size,
+                        kp_error *error) {
+  report sent;
+  KP_TRY(check_limp(world, lease->character, error));
+  KP_TRY(decode(lease, world, (kp_bit_reader){.bytes = bytes, .size = size}, &sent, error));
+  float seconds = seconds_since(lease, world, sent.tick);
+  KP_TRY(check_travel(lease, world, &sent, seconds, error));
+  KP_TRY(check_walls(lease, world, &sent, error));
+  if (!sent.asleep) {
+    kp_pose_set_velocities(&sent.pose, &lease->good, kp_max(seconds, world->tick_seconds));
+  }
+  if (!lease->heard) lease->first_tick = sent.tick;
+  int ticks = (int)(kp_min(seconds, FIRST_BLEND_SECONDS) * (float)world->hz) + 1;
+  if (ticks > lease->ticks_left) lease->ticks_left = ticks;
+  lease->heard = true;
+  lease->asleep = sent.asleep;
+  lease->last_tick = sent.tick;
+  lease->good = sent.pose;
+  return KP_OK;
+}
+
+bool kp_lease_advance(kp_lease *lease, kp_world *world, kp_shove *shove) {
+  if (!lease->heard || check_limp(world, lease->character, NULL) != KP_OK) return false;
+  if (lease->ticks_left > 0) {
+    kp_pose_chase(world, lease->character, &lease->good, 1 / (float)lease->ticks_left--);
+    if (lease->ticks_left == 0)
+      kp_ragdoll_set_resting(world, lease->character, lease->asleep, NULL);
+  }
+  kp_ragdoll_take_push(world, lease->character, &shove->velocity, &shove->spin, NULL);
+  if (speed_of(*shove) == 0) return false;
+  lease->given_speed += speed_of(*shove);
+  kp_ragdoll_set_resting(world, lease->character, false, NULL);
+  return true;
+}
+
+void kp_lease_end(kp_lease *lease, kp_world *world) {
+  if (lease && world && lease->heard) {
+    kp_pose_set_driven(world, lease->character, false);
+    if (check_limp(world, lease->character, NULL) == KP_OK) {
+      kp_ragdoll_write_parts(world, lease->character, lease->good.parts, NULL);
+    }
+  }
+  free(lease);
+}
+
+static kp_status move_as_one(kp_world *world, kp_character character, kp_shove shove, float kept,
+                             kp_error *error) {
+  kp_ragdoll ragdoll;
+  kp_part_state parts[KP_MAX_PARTS];
+  KP_TRY(kp_character_get_ragdoll(world, character, &ragdoll, error));
+  KP_TRY(kp_ragdoll_read_parts(world, character, parts, error));
+  for (int index = 0; index < ragdoll.part_count; index++) {
+    kp_part_state *part = &parts[index];
+    kp_vec3 arm = kp_subtract(part->transform.position, parts[0].transform.position);
+    kp_vec3 added = kp_add(shove.velocity, kp_cross(shove.spin, arm));
+    part->velocity = kp_add_scaled(added, part->velocity, kept);
+    part->angular_velocity = kp_add_scaled(shove.spin, part->angular_velocity, kept);
+  }
+  return kp_ragdoll_write_parts(world, character, parts, error);
+}
+
+kp_status kp_character_take_lease(kp_world *world, kp_character character, kp_shove motion,
+                                  kp_error *error) {
+  KP_TRY(kp_check_vector("velocity", motion.velocity, error));
+  KP_TRY(kp_check_vector("spin", motion.spin, error));
+  kp_pose_set_driven(world, character, false);
+  KP_TRY(kp_character_go_limp(world, character, error));
+  return move_as_one(world, character, motion, 0, error);
+}
+
+kp_status kp_ragdoll_shove(kp_world *world, kp_character character, kp_shove shove,
+                           kp_error *error) {
+  KP_TRY(check_limp(world, character, error));
+  return move_as_one(world, character, shove, 1, error);
+}
+
+kp_status kp_ragdoll_write_report(const kp_world *world, kp_character character, uint32_t epoch,
+                                  kp_packet *packet, kp_error *error) {
+  kp_ragdoll ragdoll;
+  KP_TRY(kp_character_get_ragdoll(world, character, &ragdoll, error));
+  kp_pose pose;
+  kp_triple triples[KP_MAX_TRIPLES];
+  kp_pose_read(world, character, &pose);
+  kp_vec3 pelvis = pose.parts[0].transform.position;
+  kp_pose_quantise(world, character, &pose, pelvis, triples);
+  kp_bit_writer writer = {.bytes = packet->bytes, .capacity = sizeof packet->bytes};
+  kp_write_bits(&writer, epoch, 32);
+  kp_write_bits(&writer, (uint32_t)world->tick, 32);
+  kp_write_vector(&writer, pelvis);
+  kp_write_bits(&writer, ragdoll.asleep, 1);
+  kp_write_row(&writer, (kp_row){triples, 2 * pose.count}, (kp_row){0});
+  if (kp_writer_overflowed(&writer)) return kp_fail(error, "joint_gap", "it is torn apart");
+  packet->size = kp_finish_bits(&writer);
+  return KP_OK;
+}

@@ -1,0 +1,35 @@
+// The pose of a ragdoll as triples, and driving a ragdoll towards one.
+//
+// A pose is each part's rotation, and then how far each part is from where those rotations and
+// the joints put it. That offset is nearly always under 8 mm, and then it is left at zero.
+#ifndef KP_REPLICATION_POSE_H
+#define KP_REPLICATION_POSE_H
+
+#include "kipup/ragdoll/ragdoll.h"
+#include "replication/triples.h"
+
+typedef struct kp_pose {
+  int count;
+  kp_part_state parts[KP_MAX_PARTS];
+} kp_pose;
+
+// Where the parts of a live character are, without their velocities.
+void kp_pose_read(const kp_world *world, kp_character character, kp_pose *pose);
+
+// Writes 2 x count triples, for a reader that takes the pelvis to be at `pelvis`.
+void kp_pose_quantise(const kp_world *world, kp_character character, const kp_pose *pose,
+                      kp_vec3 pelvis, kp_triple *triples);
+
+// Reads 2 x pose->count triples, and returns the largest offset.
+float kp_pose_dequantise(const kp_world *world, kp_character character, const kp_triple *triples,
+                         kp_vec3 pelvis, kp_pose *pose);
+
+// Gives `to` the velocities that bring `from` there in this time.
+void kp_pose_set_velocities(kp_pose *to, const kp_pose *from, float seconds);
+
+void kp_pose_set_driven(kp_world *world, kp_character character, bool driven);
+
+// Makes the character limp and driven, and moves it this fraction of the way to the target.
+void kp_pose_chase(kp_world *world, kp_character character, const kp_pose *target, float fraction);
+
+#endif

@@ -1,0 +1,80 @@
+-- Multiplayer's part of the API. Its modules load on first use.
+local ability = require "kipup.ability"
+local check = require "kipup.check"
+local core = require "kipup.core"
+
+---@class kipup
+local kipup = core.api
+
+---@class kipup.World
+---@field server? kipup.Server Set while the world is a server.
+---@field client? kipup.Client Set once the world is a client.
+---@field rewind? fun(actor: kipup.Actor): table? The server's `rewind`, for the melee scripts.
+local World = core.World
+
+---@class kipup.Actor
+---@field player? kipup.Player On a server, the player whose actor it is.
+---@field input kipup.Input Its player's, or else the world's.
+
+---@param actor kipup.Actor
+---@return kipup.Player?
+local function player_of(actor)
+  local server = actor.world.server
+  return server and server.by_actor[actor]
+end
+
+ability.property("player", player_of)
+ability.property("input", function(actor) return (player_of(actor) or actor.world).input end)
+
+---Builds a game's level, starts the game, and lets clients join.
+---@param options kipup.ServerOptions
+---@return kipup.Server
+function World:serve(options) return require("kipup.network.server").new(self, options) end
+
+---Builds a game's level, and follows a server that has the same.
+---@param options kipup.ClientOptions
+---@return kipup.Client
+function World:join(options) return require("kipup.network.client").new(self, options) end
+
+---Makes a simulated network.
+---@param options? kipup.LinkOptions
+---@return kipup.Link
+function kipup.link(options) return require("kipup.network.link").new(options) end
+
+---A transport over UDP. It is not encrypted.
+---@class kipup.UdpTransport: kipup.Transport
+---@field port fun(self: kipup.UdpTransport): integer The port that it listens on.
+
+---@class kipup.UdpOptions
+---@field host? string A name or an IPv4 address; 127.0.0.1 by default, which only this machine reaches.
+---@field port? integer 7777 by default. To listen on 0 is to take any free one.
+---@field connections? integer How many a listener holds, refused ones included; 128 by default.
+
+local UDP_OPTIONS = { host = check.string, port = check.between(0, 65535), connections = check.between(1, 4095) }
+
+---@param where string
+---@param options? kipup.UdpOptions
+---@return kipup.core.net, string host, integer port
+local function udp(where, options)
+  options = check.options(where, options, UDP_OPTIONS)
+  local loaded, module = pcall(require, "kipup_net")
+  if not loaded then check.fail(where, "UDP needs the module kipup_net, which is built where ENet is installed") end
+  return module, options.host or "127.0.0.1", check.integer(where, "port", options.port or 7777)
+end
+
+---Opens a UDP port, for `world:serve`. Fails with "address" or "io".
+---@param options? kipup.UdpOptions
+---@return kipup.UdpTransport? transport, string? code, string? detail
+function kipup.listen(options)
+  local module, host, port = udp("kipup.listen", options)
+  local longest = 4 * require("kipup.network.protocol").LONGEST_FROM_CLIENT -- The server counts those over its limit.
+  return module.listen(host, port, longest, options and options.connections or 128)
+end
+
+---Begins a UDP connection, for `world:join`. Fails with "address" or "io".
+---@param options? kipup.UdpOptions
+---@return kipup.UdpTransport? transport, string? code, string? detail
+function kipup.connect(options)
+  local module, host, port = udp("kipup.connect", options)
+  return module.connect(host, port, require("kipup.network.protocol").LONGEST_FROM_SERVER)
+end
