@@ -48,6 +48,9 @@ void kp_dynamics_wake(kp_world *world, int body);
 // An impulse at a point in the world. It wakes the body; one that is not dynamic ignores it.
 void kp_dynamics_push(kp_world *world, int body, kp_vec3 impulse, kp_vec3 at);
 
+// A force through the coming step that wakes nothing, such as a weight. A sleeper ignores it.
+void kp_dynamics_load(kp_world *world, int body, kp_vec3 force, kp_vec3 at);
+
 // For drawing. Each visits what is simulated or asleep, and nothing dormant.
 typedef void kp_contact_visitor(void *context, kp_vec3 point, kp_vec3 normal, float impulse);
 typedef void kp_joint_visitor(void *context, const kp_joint_definition *definition,

@@ -32,7 +32,11 @@ static void add_load(kp_world *world, int slot, kp_vec3 force, kp_vec3 torque) {
   kp_member *member = kp_member_at(world, slot);
   member->force = kp_add(member->force, force);
   member->torque = kp_add(member->torque, torque);
-  kp_dynamics_wake(world, slot);
+}
+
+void kp_dynamics_load(kp_world *world, int body, kp_vec3 force, kp_vec3 at) {
+  const kp_body_record *record = kp_body_at(world, body);
+  if (!record->asleep) add_load(world, body, force, moment_of(record, force, at));
 }
 
 void kp_dynamics_push(kp_world *world, int body, kp_vec3 impulse, kp_vec3 at) {
@@ -51,6 +55,7 @@ kp_status kp_body_apply_force(kp_world *world, kp_body body, kp_vec3 force, cons
   int slot = 0;
   KP_TRY(check_push(world, body, "force", force, at, &slot, error));
   add_load(world, slot, force, at ? moment_of(kp_body_at(world, slot), force, *at) : KP_ZERO);
+  kp_dynamics_wake(world, slot);
   return KP_OK;
 }
 
@@ -58,6 +63,7 @@ kp_status kp_body_apply_torque(kp_world *world, kp_body body, kp_vec3 torque, kp
   int slot = 0;
   KP_TRY(check_push(world, body, "torque", torque, NULL, &slot, error));
   add_load(world, slot, KP_ZERO, torque);
+  kp_dynamics_wake(world, slot);
   return KP_OK;
 }
 

@@ -1,9 +1,6 @@
 // Joins the awake clusters into islands by union-find, and deals the islands into batches.
 #include "dynamics/stages.h"
 
-// No substep is longer than one part in this many of a second.
-#define SUBSTEP_HZ 240
-
 // Bodies in a batch: enough to fill the lanes, and few enough to stay in the cache. Threads need
 // several batches each to finish together.
 #define BATCH_BODIES 240
@@ -29,21 +26,26 @@ static void unite(kp_dynamics *dynamics) {
   }
 }
 
+static bool is_violent(const kp_cluster *cluster) {
+  return cluster->speed > KP_VIOLENT_SPEED &&
+         kp_array_count(cluster->contacts) + kp_array_count(cluster->joints) > 0;
+}
+
 // Turns each entry of `roots` into the number of its island. An entry only ever points backward.
-static void count_islands(const kp_world *world) {
-  kp_dynamics *dynamics = world->dynamics;
-  int substeps = (SUBSTEP_HZ + world->hz - 1) / world->hz;
+static void count_islands(kp_dynamics *dynamics) {
   kp_array_clear(dynamics->islands);
   for (int i = 0; i < kp_array_count(dynamics->awake); i++) {
     if (dynamics->roots[i] == i) {
       dynamics->roots[i] = kp_array_count(dynamics->islands);
-      arrput(dynamics->islands, (kp_island){.substeps = substeps});
+      arrput(dynamics->islands, (kp_island){0});
     } else {
       dynamics->roots[i] = dynamics->roots[dynamics->roots[i]];
     }
     kp_island *island = &dynamics->islands[dynamics->roots[i]];
+    const kp_cluster *cluster = &dynamics->clusters[dynamics->awake[i]];
     island->count++;
-    island->body_count += __builtin_popcountll(dynamics->clusters[dynamics->awake[i]].simulated);
+    if (is_violent(cluster)) island->effort = KP_VIOLENT;
+    island->body_count += __builtin_popcountll(cluster->simulated);
   }
 }
 
@@ -59,12 +61,24 @@ static void sort_clusters(kp_dynamics *dynamics) {
   }
 }
 
+// The hardest come first, which also helps the threads to finish together.
+static void sort_islands(kp_dynamics *dynamics) {
+  int count = kp_array_count(dynamics->islands);
+  for (int effort = KP_EFFORT_LEVELS - 1; effort >= 0; effort--) {
+    for (int i = 0; i < count; i++) {
+      kp_island island = dynamics->islands[i];
+      if ((int)island.effort == effort) arrput(dynamics->islands, island);
+    }
+  }
+  arrdeln(dynamics->islands, 0, count);
+}
+
 static void deal_batches(kp_dynamics *dynamics, int batch_bodies) {
   kp_array_clear(dynamics->batches);
   int bodies = batch_bodies;
   for (int i = 0; i < kp_array_count(dynamics->islands); i++) {
     const kp_island *island = &dynamics->islands[i];
-    if (bodies >= batch_bodies || island->substeps != island[-1].substeps) {
+    if (bodies >= batch_bodies || island->effort != island[-1].effort) {
       arrput(dynamics->batches, (kp_batch){.first = i});
       bodies = 0;
     }
@@ -75,7 +89,8 @@ static void deal_batches(kp_dynamics *dynamics, int batch_bodies) {
 
 void kp_form_batches(kp_world *world) {
   unite(world->dynamics);
-  count_islands(world);
+  count_islands(world->dynamics);
   sort_clusters(world->dynamics);
+  sort_islands(world->dynamics);
   deal_batches(world->dynamics, world->threads > 1 ? SHARED_BATCH_BODIES : BATCH_BODIES);
 }

@@ -1,13 +1,12 @@
 // Kinematic bodies move by their velocity, whatever is in the way. A character's capsule is the
-// exception: its mover places it.
+// exception: it has the velocity of its ground, for contacts, but its mover places it.
 #include "dynamics/stages.h"
 
 void kp_note_driven(kp_world *world, int slot) {
   const kp_body_record *body = kp_body_at(world, slot);
   kp_member *member = kp_member_at(world, slot);
   bool moving = kp_length_squared(body->velocity) + kp_length_squared(body->angular_velocity) > 0;
-  bool capsule = body->character != KP_NONE && body->bone == KP_NONE;
-  member->driven = moving && body->enabled && body->motion == KP_KINEMATIC && !capsule;
+  member->driven = moving && body->enabled && body->motion == KP_KINEMATIC;
   if (!member->driven || member->listed) return;
   member->listed = true;
   arrput(world->dynamics->driven, slot);
@@ -41,6 +40,7 @@ void kp_move_kinematic_bodies(kp_world *world) {
   for (int i = 0; i < kp_array_count(dynamics->driven); i++) {
     int slot = dynamics->driven[i];
     kp_body_record *body = kp_body_at(world, slot);
+    if (body->group == KP_GROUP_CAPSULES) continue;
     kp_quat rotation = body->transform.rotation;
     float angle = kp_length(body->angular_velocity) * world->tick_seconds;
     if (angle > 0) {

@@ -29,7 +29,7 @@ void kp_set_cluster_state(kp_world *world, int index, kp_cluster_state state) {
   if (cluster->state == KP_AWAKE) leave_awake_list(dynamics, cluster);
   dynamics->sleeper_count += (state == KP_ASLEEP) - (cluster->state == KP_ASLEEP);
   cluster->state = state;
-  cluster->resting_ticks = 0;
+  cluster->resting_ticks = cluster->slow_ticks = 0;
   tell_members(world, cluster, state == KP_ASLEEP);
   if (state == KP_AWAKE) {
     cluster->order = kp_array_count(dynamics->awake);
@@ -41,7 +41,7 @@ void kp_set_cluster_state(kp_world *world, int index, kp_cluster_state state) {
 }
 
 void kp_wake_cluster(kp_world *world, int index) {
-  kp_cluster_at(world, index)->resting_ticks = 0;
+  kp_cluster_at(world, index)->resting_ticks = kp_cluster_at(world, index)->slow_ticks = 0;
   for (; kp_cluster_at(world, index)->state == KP_ASLEEP;
        index = kp_cluster_at(world, index)->next_asleep) {
     kp_set_cluster_state(world, index, KP_AWAKE);

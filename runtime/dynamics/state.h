@@ -12,6 +12,7 @@
 #include "collision/bodies.h"
 #include "collision/tree.h"
 #include "dynamics/dynamics.h"
+#include "dynamics/effort.h"
 #include "kipup/dynamics/events.h"
 
 #define KP_NONE (-1)
@@ -32,6 +33,7 @@ typedef struct kp_member {
   float lever;           // No point of its core is farther than this from the centre of mass.
   float thickness;       // The radius of a ball that fits in each of its pieces.
   float clearance;       // How far it may go in this step with no risk of crossing a surface.
+  kp_vec3 expected;      // The travel that `clearance` is measured from.
   int cluster;           // Or KP_NONE.
   int place;             // Among its cluster's members.
   int solver_index;      // In the batch that is solving it.
@@ -53,6 +55,7 @@ typedef struct kp_contact {
   float normal_force;
   float impulse;       // Along the normal, over the last step.
   float closing_speed; // At the start of that step.
+  float radii[2];      // Of the two bodies, where they are round.
   int body, other;
   bool fixed;    // The other body is static or kinematic.
   bool touching; // The two bodies pressed on each other in the step before.
@@ -122,8 +125,11 @@ typedef struct kp_cluster {
   kp_vec3 origin;
   kp_bounds bounds; // Of its envelopes, from the origin.
 
+  float speed; // Of the fastest point of a member.
+
   kp_cluster_state state;
   int resting_ticks;
+  int slow_ticks;  // For which it has lain limp on something, and moved slowly.
   int next_asleep; // A ring of the clusters that fell asleep together.
   int order;       // Its place in the list of awake clusters, or KP_NONE.
   bool self_collision;
@@ -136,10 +142,10 @@ typedef struct kp_cluster {
 typedef struct kp_island {
   int first, count;
   int body_count;
-  int substeps;
+  kp_effort_level effort;
 } kp_island;
 
-// A run of kp_dynamics.islands with equal substeps.
+// A run of kp_dynamics.islands of equal effort.
 typedef struct kp_batch {
   int first, count;
 } kp_batch;

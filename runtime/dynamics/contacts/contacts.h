@@ -9,6 +9,9 @@
 #include "dynamics/contacts/manifold.h"
 #include "dynamics/stages.h"
 
+// The middle of a piece stays this far from a surface: above the rounding of positions 10 km out.
+#define KP_KEPT_BACK 0.002F
+
 // A fixed piece near a cluster.
 typedef struct kp_obstacle_reach {
   uint64_t members; // Those that may touch it.

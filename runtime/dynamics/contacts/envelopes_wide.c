@@ -99,9 +99,13 @@ void KP_WIDE(kp_place_envelopes)(const kp_world *world, kp_cluster *cluster) {
                     world->tick_seconds);
   }
   cluster->bounds = KP_EMPTY_BOUNDS;
+  float slack = 0;
   for (uint64_t left = cluster->simulated; left;) {
-    cluster->bounds = kp_bounds_union(cluster->bounds, bounds_of(cluster, kp_take_bit(&left)));
+    int place = kp_take_bit(&left);
+    cluster->bounds = kp_bounds_union(cluster->bounds, bounds_of(cluster, place));
+    slack = kp_max(slack, kp_block_of(cluster, place)->slack[place % KP_MAX_LANES]);
   }
+  cluster->speed = (slack - LEAST_SLACK) / (SLACK_SHARE * world->tick_seconds);
 }
 
 KP_INLINE unsigned lanes_within(const kp_cluster *cluster, int first, const wide_bounds *bounds) {

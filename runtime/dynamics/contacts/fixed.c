@@ -113,6 +113,7 @@ void kp_collide_with_fixed(kp_contact_scratch *scratch) {
     float free = member->thickness + (near ? collide_member(scratch, &envelope) : envelope.slack);
     if (kp_body_at(scratch->world, envelope.slot)->shape->kind == KP_COMPOUND)
       free -= envelope.swing;
-    member->clearance = kp_max(free * 0.8F, 0);
+    member->clearance = kp_max(free - 2 * KP_KEPT_BACK, 0);
+    member->expected = near ? KP_ZERO : envelope.motion;
   }
 }

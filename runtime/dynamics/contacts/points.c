@@ -33,6 +33,10 @@ static kp_vec3 surface_velocity(const kp_contact_scratch *scratch, int slot, kp_
   return kp_add(body->velocity, kp_cross(body->angular_velocity, arm));
 }
 
+static float rounding_of(const kp_body_record *body) {
+  return kp_is_round(body->shape) ? body->shape->radius : 0;
+}
+
 void kp_add_contacts(kp_contact_scratch *scratch, const kp_envelope *envelope,
                      const kp_envelope *other, const kp_manifold *manifold) {
   const kp_world *world = scratch->world;
@@ -60,6 +64,7 @@ void kp_add_contacts(kp_contact_scratch *scratch, const kp_envelope *envelope,
                             .friction = sqrtf(body->friction * other_body->friction),
                             .other_arm = other_arm,
                             .restitution = kp_max(body->restitution, other_body->restitution),
+                            .radii = {rounding_of(body), rounding_of(other_body)},
                             .body = envelope->slot,
                             .other = manifold->other,
                             .fixed = !other};

@@ -199,6 +199,9 @@ KP_INLINE void aim(joint_pack *pack) {
   if (pack->powered) aim_motor(pack, rotations[0], rotations[1]);
 }
 
-void KP_WIDE(kp_aim_joints)(const joint_packs *joints) {
-  for (int i = 0; i < joints->count; i++) aim(&joints->packs[i]);
+void KP_WIDE(kp_aim_joints)(const joint_packs *joints, bool reweigh) {
+  for (int i = 0; i < joints->count; i++) {
+    for (int end = 0; reweigh && end < 2; end++) pack_end_weigh(&joints->packs[i].ends[end]);
+    aim(&joints->packs[i]);
+  }
 }

@@ -33,10 +33,10 @@ static void load_simulated(kp_solver *solver, int index) {
   kp_solver_body *body = &solver->bodies[index];
   body->velocity = (kp_screw){{record->velocity, 0}, {record->angular_velocity, 0}};
   body->travel = body->pushed = (kp_screw){0};
-  body->rotation = record->transform.rotation;
+  body->rotation = body->settled = record->transform.rotation;
   body->center = (kp_quad){kp_center_from(world, slot, solver->origins[index]), 0};
-  body->inverse_mass[0] = member->inverse_mass;
-  body->inverse_mass[1] = (kp_quad){{frame.x, frame.y, frame.z}, frame.w};
+  body->principal[0] = member->inverse_mass;
+  body->principal[1] = (kp_quad){{frame.x, frame.y, frame.z}, frame.w};
   body->gain.linear = (kp_quad){kp_scale(acceleration, seconds), 0};
   body->gain.angular = (kp_quad){kp_scale(member->torque, seconds), 0};
   body->damping.linear = damping_factors(record->linear_damping, seconds);
@@ -62,13 +62,26 @@ static void load_fixed(kp_solver *solver, int index) {
   body->velocity = (kp_screw){{record->velocity, 0}, {record->angular_velocity, 0}};
 }
 
-void kp_load_bodies(kp_solver *solver) {
+typedef void cluster_job(kp_solver *solver, kp_cluster *cluster);
+
+static void for_each_cluster(kp_solver *solver, kp_batch batch, cluster_job *job) {
+  const kp_dynamics *dynamics = solver->world->dynamics;
+  for (int i = batch.first; i < batch.first + batch.count; i++) {
+    const int *clusters = &dynamics->by_island[dynamics->islands[i].first];
+    for (int j = 0; j < dynamics->islands[i].count; j++) {
+      job(solver, &dynamics->clusters[clusters[j]]);
+    }
+  }
+}
+
+void kp_load_bodies(kp_solver *solver, kp_batch batch) {
   reserve_memory(solver);
   solver->spare_contact = (kp_contact){0};
   solver->spare_joint.terms = (kp_joint_terms){.frames = {KP_IDENTITY, KP_IDENTITY}};
   load_fixed(solver, 0);
   for (int i = 1; i <= solver->simulated_count; i++) load_simulated(solver, i);
   for (int i = solver->simulated_count + 1; i < solver->body_count; i++) load_fixed(solver, i);
+  for_each_cluster(solver, batch, kp_help_to_settle);
 }
 
 // Adding zero drops the sign of a zero, which can depend on what else shared a pack.
@@ -120,9 +133,10 @@ static bool store_body(kp_solver *solver, int slot, const kp_solver_body *body) 
   float moved = kp_length_squared(travel);
   float turned = kp_length_squared(body->travel.angular.vector);
   record->velocity = plain(kp_within_length(body->velocity.linear.vector, KP_MAX_SPEED));
-  record->angular_velocity = plain(body->velocity.angular.vector);
+  record->angular_velocity = plain(kp_within_length(body->velocity.angular.vector, KP_MAX_SPIN));
   kp_quat rotation = body->rotation;
-  if (moved >= member->clearance * member->clearance) {
+  if (kp_length_squared(kp_subtract(travel, member->expected)) >=
+      member->clearance * member->clearance) {
     kp_limit_motion(solver, slot, &travel, &rotation);
   }
   kp_move_body(record, member, travel, rotation);
@@ -155,13 +169,10 @@ static void store_cluster(kp_solver *solver, kp_cluster *cluster) {
   }
   if (!finite) stop_cluster(world, cluster);
   cluster->resting_ticks = resting && world->sleep ? cluster->resting_ticks + 1 : 0;
+  kp_count_slow_ticks(world, cluster);
   cluster->reports = has_event(world, cluster);
 }
 
 void kp_store_bodies(kp_solver *solver, kp_batch batch) {
-  const kp_dynamics *dynamics = solver->world->dynamics;
-  const kp_island *last = &dynamics->islands[batch.first + batch.count - 1];
-  for (int i = dynamics->islands[batch.first].first; i < last->first + last->count; i++) {
-    store_cluster(solver, &dynamics->clusters[dynamics->by_island[i]]);
-  }
+  for_each_cluster(solver, batch, store_cluster);
 }

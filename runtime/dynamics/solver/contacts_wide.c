@@ -52,22 +52,27 @@ KP_INLINE void find_masses(contact_pack *pack, wide_symmetric m) {
   pack->friction_mass = 1 / kp_lanes_max(greatest, kp_splat(1e-20F));
 }
 
+KP_INLINE void aim(contact_pack *pack, bool fixed) {
+  pack->lever = wide_cross(pack->first.arm, pack->normal);
+  wide_symmetric response = end_response(&pack->first);
+  if (!fixed) {
+    pack->other = wide_cross(pack->second.arm, pack->normal);
+    response = wide_add_symmetric(response, end_response(&pack->second));
+  }
+  find_masses(pack, response);
+  push(pack, BODY_FIELD(pushed), read_ends(pack, BODY_FIELD(pushed), fixed),
+       wide_add_scaled(pack->friction_impulse, pack->normal, pack->normal_impulse), fixed);
+}
+
 KP_INLINE void load_geometry(contact_pack *pack, bool fixed) {
   wide_quad plane = wide_gather(pack->records, CONTACT_FIELD(normal));
   wide_quad arm = wide_gather(pack->records, CONTACT_FIELD(arm));
-  wide_vector other = wide_gather(pack->records, CONTACT_FIELD(other_arm)).vector;
   pack->normal = plane.vector;
   pack->separation = plane.scalar;
   pack->first.arm = arm.vector;
   pack->friction = arm.scalar;
-  pack->lever = wide_cross(arm.vector, plane.vector);
-  pack->other = fixed ? other : wide_cross(other, plane.vector);
-  wide_symmetric response = end_response(&pack->first);
-  if (!fixed) {
-    pack->second.arm = other;
-    response = wide_add_symmetric(response, end_response(&pack->second));
-  }
-  find_masses(pack, response);
+  *(fixed ? &pack->other : &pack->second.arm) =
+      wide_gather(pack->records, CONTACT_FIELD(other_arm)).vector;
 }
 
 KP_INLINE void load(contact_pack *pack, kp_solver *solver, const kp_link *links, bool fixed) {
@@ -86,8 +91,7 @@ KP_INLINE void load(contact_pack *pack, kp_solver *solver, const kp_link *links,
   pack->friction_impulse = wide_scale(sideways, kp_splat(solver->substep_seconds));
   pack->normal_impulse = force.scalar * solver->substep_seconds;
   pack->total_impulse = WIDE_ZERO;
-  push(pack, BODY_FIELD(pushed), read_ends(pack, BODY_FIELD(pushed), fixed),
-       wide_add_scaled(pack->friction_impulse, pack->normal, pack->normal_impulse), fixed);
+  aim(pack, fixed);
 }
 
 void KP_WIDE(kp_load_contacts)(kp_solver *solver, const contact_packs *contacts) {
@@ -99,6 +103,29 @@ void KP_WIDE(kp_load_contacts)(kp_solver *solver, const contact_packs *contacts)
   for (int i = contacts->pair_count; i < contacts->count; i++, links += KP_LANES) {
     load(&contacts->packs[i], solver, links, true);
   }
+}
+
+// On a round body it is the point of the core that turns; the touch stays `inward` from it. Gives
+// how far that has taken it along the normal.
+KP_INLINE kp_lanes turn_arm(pack_end *end, wide_vector normal, kp_lanes inward) {
+  wide_vector core = wide_add_scaled(end->arm, normal, inward);
+  wide_vector shift =
+      wide_subtract(wide_rotate(wide_gather(end->bodies, BODY_FIELD(turn)), core), core);
+  end->arm = wide_add(end->arm, shift);
+  pack_end_weigh(end);
+  return wide_dot(shift, normal);
+}
+
+KP_INLINE void refit(contact_pack *pack, bool fixed) {
+  wide_quad radii = wide_gather(pack->records, CONTACT_FIELD(impulse));
+  pack->separation += turn_arm(&pack->first, pack->normal, radii.vector.z);
+  if (!fixed) pack->separation -= turn_arm(&pack->second, pack->normal, -radii.scalar);
+  aim(pack, fixed);
+}
+
+void KP_WIDE(kp_refit_contacts)(const contact_packs *contacts) {
+  for (int i = 0; i < contacts->pair_count; i++) refit(&contacts->packs[i], false);
+  for (int i = contacts->pair_count; i < contacts->count; i++) refit(&contacts->packs[i], true);
 }
 
 KP_INLINE kp_lanes present_gap(const contact_pack *pack, bool fixed) {
@@ -133,12 +160,18 @@ KP_INLINE void solve(contact_pack *pack, softness soft, bool opens_substep, bool
 }
 
 void KP_WIDE(kp_solve_contacts)(const contact_packs *contacts, softness pairs, softness fixed,
-                                float seconds) {
-  for (int i = 0; i < contacts->pair_count; i++)
-    solve(&contacts->packs[i], pairs, seconds > 0, false);
+                                bool opens_substep) {
+  for (int i = 0; i < contacts->pair_count; i++) {
+    solve(&contacts->packs[i], pairs, opens_substep, false);
+  }
+  for (int i = contacts->pair_count; i < contacts->count; i++) {
+    solve(&contacts->packs[i], fixed, opens_substep, true);
+  }
+}
+
+void KP_WIDE(kp_move_surfaces)(const contact_packs *contacts, float seconds) {
   for (int i = contacts->pair_count; i < contacts->count; i++) {
     contact_pack *pack = &contacts->packs[i];
-    solve(pack, fixed, seconds > 0, true);
     pack->separation -= wide_dot(pack->other, pack->normal) * seconds;
   }
 }

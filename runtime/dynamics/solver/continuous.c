@@ -1,29 +1,33 @@
 // Speculative contacts stop nearly everything. They miss a body that the step itself speeds up,
 // such as the end of a whip, and they give way under a crush. So the middle of each piece is also
-// cast as a ray, and never crosses a surface: contacts then always push it out on its own side.
+// cast ahead, and never crosses a surface: contacts then always push it out on its own side.
 #include "dynamics/contacts/contacts.h"
 #include "dynamics/solver/solver.h"
 
-// A middle stays this far from a surface, which is above the rounding of positions 10 km out.
-#define KEPT_BACK 0.002F
+// How far a point gets along a path before a shape.
+static float free_length(kp_vec3 point, kp_course path, const kp_shape *shape, kp_transform pose) {
+  kp_shape_impact found;
+  kp_convex middle = kp_convex_capsule(point, point, KP_KEPT_BACK);
+  if (!kp_shape_cast(&middle, path, path.length, shape, pose, &found)) return path.length;
+  if (found.impact.depth == 0) return found.impact.distance;
+  // It was put inside something solid, and its contacts will bring it out.
+  if (found.impact.depth > KP_KEPT_BACK) return path.length;
+  if (kp_dot(found.impact.normal, path.direction) < 0) return 0;
+  middle.radius = 0;
+  if (!kp_shape_cast(&middle, path, path.length, shape, pose, &found)) return path.length;
+  return found.impact.distance / 2;
+}
 
 // The share of a move that is free. The point and the move are relative to `origin`.
 static float free_share(const kp_solver *solver, kp_vec3 origin, kp_vec3 point, kp_vec3 move) {
   float length = kp_length(move);
   if (length < 1e-9F) return 1;
-  kp_path path = {kp_scale(move, 1 / length), length + KEPT_BACK};
-  kp_convex ray = kp_convex_capsule(point, point, 0);
+  kp_course path = {kp_scale(move, 1 / length), length};
   float free = length;
   for (int i = 0; i < kp_array_count(solver->nearby); i++) {
     int other = solver->nearby[i];
-    kp_shape_impact found;
-    if (!kp_shape_cast(&ray, path, path.length, kp_body_at(solver->world, other)->shape,
-                       kp_pose_from(solver->world, other, origin), &found)) {
-      continue;
-    }
-    if (found.impact.depth > 0) continue; // It was put there, and its contacts will bring it out.
-    float slope = kp_max(-kp_dot(found.impact.normal, path.direction), 0.1F);
-    free = kp_min(free, kp_max(found.impact.distance - KEPT_BACK / slope, 0));
+    free = kp_min(free, free_length(point, path, kp_body_at(solver->world, other)->shape,
+                                    kp_pose_from(solver->world, other, origin)));
   }
   return free / length;
 }
@@ -38,7 +42,7 @@ static void find_surfaces(kp_solver *solver, int slot, kp_vec3 travel) {
   kp_filter filter = {.kinds = KP_STATIC_BODIES | KP_KINEMATIC_BODIES,
                       .triggers = KP_TRIGGERS_IGNORE};
   kp_array_clear(solver->nearby);
-  kp_bodies_within(world, kp_bounds_grown(bounds, reach + KEPT_BACK), &filter, &solver->nearby);
+  kp_bodies_within(world, kp_bounds_grown(bounds, reach + KP_KEPT_BACK), &filter, &solver->nearby);
   for (int i = kp_array_count(solver->nearby) - 1; i >= 0; i--) {
     int other = solver->nearby[i];
     if (kp_member_at(world, other)->driven || !kp_may_collide(world, slot, other)) {

@@ -4,7 +4,7 @@
 
 // The fastest that a joint mends its errors, in m/s and rad/s, so that a bad pose is not a blast.
 #define FASTEST_CLOSING 4.0F
-#define FASTEST_TURNING 4.0F
+#define FASTEST_TURNING 10.0F
 
 typedef struct joint_impulse {
   wide_vector point, turn;

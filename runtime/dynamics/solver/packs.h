@@ -89,16 +89,20 @@ typedef struct joint_packs {
   int count;
 } joint_packs;
 
-KP_INLINE void pack_end_load(pack_end *end, const kp_solver *solver, const kp_link *links,
-                             int which) {
-  for (int lane = 0; lane < KP_LANES; lane++) {
-    end->bodies[lane] = &solver->bodies[links[lane].bodies[which]];
-  }
+KP_INLINE void pack_end_weigh(pack_end *end) {
   wide_quad diagonal = wide_gather(end->bodies, BODY_FIELD(inverse_mass[0]));
   wide_vector rest = wide_gather(end->bodies, BODY_FIELD(inverse_mass[1])).vector;
   wide_vector first = diagonal.vector;
   end->inverse_mass = diagonal.scalar;
   end->inverse_inertia = (wide_symmetric){first.x, first.y, first.z, rest.x, rest.y, rest.z};
+}
+
+KP_INLINE void pack_end_load(pack_end *end, const kp_solver *solver, const kp_link *links,
+                             int which) {
+  for (int lane = 0; lane < KP_LANES; lane++) {
+    end->bodies[lane] = &solver->bodies[links[lane].bodies[which]];
+  }
+  pack_end_weigh(end);
 }
 
 KP_INLINE wide_velocity pack_end_read(const pack_end *end, size_t screw) {
@@ -138,15 +142,16 @@ KP_INLINE kp_lanes allowed_speed(kp_lanes gap, softness soft, float fastest) {
 
 // Loading contacts also adds their last impulses to each body's `pushed`.
 void KP_WIDE(kp_load_contacts)(kp_solver *solver, const contact_packs *contacts);
-// `seconds` is how long the bodies will then move for: a substep, or 0.
 void KP_WIDE(kp_solve_contacts)(const contact_packs *contacts, softness pairs, softness fixed,
-                                float seconds);
+                                bool opens_substep);
+void KP_WIDE(kp_move_surfaces)(const contact_packs *contacts, float seconds);
+void KP_WIDE(kp_refit_contacts)(const contact_packs *contacts);
 void KP_WIDE(kp_bounce_contacts)(const contact_packs *contacts);
 void KP_WIDE(kp_store_contacts)(const kp_solver *solver, const contact_packs *contacts);
 
 // Aiming measures the joints at the bodies' present poses.
 void KP_WIDE(kp_load_joints)(kp_solver *solver, const joint_packs *joints);
-void KP_WIDE(kp_aim_joints)(const joint_packs *joints);
+void KP_WIDE(kp_aim_joints)(const joint_packs *joints, bool reweigh);
 void KP_WIDE(kp_warm_joints)(const joint_packs *joints);
 void KP_WIDE(kp_solve_joints)(const joint_packs *joints, softness soft);
 void KP_WIDE(kp_store_joints)(const kp_solver *solver, const joint_packs *joints);

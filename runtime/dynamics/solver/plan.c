@@ -108,7 +108,8 @@ static void link_constraints(kp_solver *solver, const kp_island *island) {
 
 void kp_plan_batch(kp_solver *solver, kp_batch batch) {
   const kp_island *islands = &solver->world->dynamics->islands[batch.first];
-  solver->substeps = islands->substeps;
+  solver->effort = kp_effort_at(islands->effort);
+  solver->substeps = (solver->effort.substep_hz + solver->world->hz - 1) / solver->world->hz;
   solver->substep_seconds = solver->world->tick_seconds / (float)solver->substeps;
   solver->bouncy = false;
   kp_array_clear(solver->slots);

@@ -6,7 +6,7 @@ static void solve_batch(void *context, int item, int thread) {
   kp_batch batch = world->dynamics->batches[item];
   solver->world = world;
   kp_plan_batch(solver, batch);
-  kp_load_bodies(solver);
+  kp_load_bodies(solver, batch);
   KP_PICK_WIDE(world->lanes, kp_run_substeps)(solver);
   kp_store_bodies(solver, batch);
 }

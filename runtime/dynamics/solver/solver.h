@@ -24,6 +24,9 @@ typedef struct kp_solver_body {
   kp_screw pushed;         // The velocity that contacts gave it in the last substep.
   kp_screw gain;           // From gravity and forces, in one substep.
   kp_screw damping;        // Factors for one substep.
+  kp_quad principal[2];    // The inverse principal moments and mass, and the frame of those.
+  kp_quat settled; // Its rotation when its inertia and its contacts were last brought up to date.
+  kp_quat turn;    // From the time before that.
 } kp_solver_body;
 
 // A constraint and the indices of its two bodies.
@@ -54,6 +57,7 @@ typedef struct kp_colours {
 typedef struct kp_solver {
   const kp_world *world;
   int substeps;
+  kp_effort effort;
   float substep_seconds;
 
   int *slots;       // Of each body. Those from 1 to `simulated_count` are simulated.
@@ -80,10 +84,14 @@ void kp_solver_free(kp_solver *solver);
 
 // The stages of one batch, in order.
 void kp_plan_batch(kp_solver *solver, kp_batch batch);
-void kp_load_bodies(kp_solver *solver);
+void kp_load_bodies(kp_solver *solver, kp_batch batch);
 void kp_run_substeps_4(kp_solver *solver);
 void kp_run_substeps_8(kp_solver *solver);
 void kp_store_bodies(kp_solver *solver, kp_batch batch);
+
+// Damps the loaded members of a cluster that has nearly come to rest, and counts towards that.
+void kp_help_to_settle(kp_solver *solver, kp_cluster *cluster);
+void kp_count_slow_ticks(const kp_world *world, kp_cluster *cluster);
 
 // The memory that kp_run_substeps needs after the bodies.
 size_t kp_pack_bytes_4(const kp_solver *solver);

@@ -1,13 +1,7 @@
 #include "dynamics/solver/packs.h"
-#include "kipup/dynamics/forces.h"
 
-// The share of its error that each kind of constraint mends in a substep, and its firmness.
-#define JOINT_MENDING 0.25F
-#define JOINT_FIRMNESS 0.98F
-#define PAIR_MENDING 0.1F
-#define PAIR_FIRMNESS 0.97F
-#define FIXED_MENDING 0.15F
-#define FIXED_FIRMNESS 0.99F
+#define FIRMNESS 0.99F
+#define PAIR_FIRMNESS 0.985F
 
 #define SCREW_FLOATS 8
 
@@ -25,14 +19,9 @@ KP_INLINE void point_at(void *pointers[KP_LANES], kp_solver_body *first) {
   for (int lane = 0; lane < KP_LANES; lane++) pointers[lane] = first + lane;
 }
 
-// A body's `inverse_mass` arrives as its principal moments and their frame, and leaves as a matrix
-// in the world. Its angular `gain` arrives as an angular impulse.
-static void turn_inertia_to_world(kp_solver_body *first) {
-  void *bodies[KP_LANES];
-  point_at(bodies, first);
-  wide_quad moments = wide_gather(bodies, BODY_FIELD(inverse_mass[0]));
-  wide_quad frame = wide_compose(wide_gather(bodies, BODY_FIELD(rotation)),
-                                 wide_gather(bodies, BODY_FIELD(inverse_mass[1])));
+KP_INLINE wide_symmetric turn_inertia_to_world(void *const *bodies, wide_quad rotation) {
+  wide_quad moments = wide_gather(bodies, BODY_FIELD(principal[0]));
+  wide_quad frame = wide_compose(rotation, wide_gather(bodies, BODY_FIELD(principal[1])));
   wide_vector x = wide_x_axis(frame);
   wide_vector y = wide_y_axis(frame);
   wide_matrix axes = {x, y, wide_cross(x, y)};
@@ -45,8 +34,32 @@ static void turn_inertia_to_world(kp_solver_body *first) {
   wide_scatter(bodies, BODY_FIELD(inverse_mass[0]),
                (wide_quad){{m.xx, m.yy, m.zz}, moments.scalar});
   wide_scatter(bodies, BODY_FIELD(inverse_mass[1]), (wide_quad){{m.xy, m.xz, m.yz}, WIDE_ZERO});
+  return m;
+}
+
+// A body's angular `gain` arrives as an angular impulse.
+static void prepare_bodies(kp_solver_body *first) {
+  void *bodies[KP_LANES];
+  point_at(bodies, first);
+  wide_symmetric m = turn_inertia_to_world(bodies, wide_gather(bodies, BODY_FIELD(rotation)));
   wide_vector gain = wide_apply(&m, wide_gather(bodies, BODY_FIELD(gain.angular)).vector);
   wide_scatter(bodies, BODY_FIELD(gain.angular), (wide_quad){gain, WIDE_ZERO});
+}
+
+// Refitted contacts take in the turn so far, and add their pushes afresh.
+static void refit_bodies(kp_solver_body *first) {
+  void *bodies[KP_LANES];
+  point_at(bodies, first);
+  wide_quad rotation = wide_gather(bodies, BODY_FIELD(rotation));
+  wide_quad undoing = wide_gather(bodies, BODY_FIELD(settled));
+  undoing.scalar = -undoing.scalar;
+  wide_scatter(bodies, BODY_FIELD(turn), wide_compose(rotation, undoing));
+  turn_inertia_to_world(bodies, rotation);
+  for (kp_solver_body *body = first; body < first + KP_LANES; body++) {
+    body->settled = body->rotation;
+    body->travel.angular = (kp_quad){0};
+    body->pushed = (kp_screw){0};
+  }
 }
 
 KP_INLINE kp_lanes part_of(const kp_screw *screw, int at) {
@@ -77,19 +90,10 @@ static void note_pushes(const kp_solver *solver, float sign) {
   }
 }
 
-// Rarely needed, so it leaves the other lanes exactly as they were.
-KP_INLINE wide_vector limit_speed(void *const *bodies, size_t field, float fastest) {
-  wide_vector velocity = wide_gather(bodies, field).vector;
-  if (!kp_mask_bits(wide_dot(velocity, velocity) > fastest * fastest)) return velocity;
-  velocity = wide_limit(velocity, kp_splat(fastest));
-  wide_scatter(bodies, field, (wide_quad){velocity, WIDE_ZERO});
-  return velocity;
-}
-
 static void advance(kp_solver_body *first, float seconds) {
   void *bodies[KP_LANES];
   point_at(bodies, first);
-  wide_vector spin = limit_speed(bodies, BODY_FIELD(velocity.angular), KP_MAX_SPIN);
+  wide_vector spin = wide_gather(bodies, BODY_FIELD(velocity.angular)).vector;
   wide_vector half = wide_scale(spin, kp_splat(seconds * 0.5F));
   // The scalar is the start of the series for angle / tan(angle), which makes the turn its true
   // size.
@@ -107,28 +111,42 @@ static void advance(kp_solver_body *first, float seconds) {
   }
 }
 
-static void run_substep(const kp_solver *solver, const joint_packs *joints,
-                        const contact_packs *contacts) {
-  float seconds = solver->substep_seconds;
-  float rate = 1 / seconds;
-  accelerate(solver);
-  KP_WIDE(kp_warm_joints)(joints);
-  KP_WIDE(kp_solve_joints)(joints, (softness){JOINT_MENDING * rate, JOINT_FIRMNESS, rate});
-  softness pairs = {PAIR_MENDING * rate, PAIR_FIRMNESS, rate};
-  softness fixed = {FIXED_MENDING * rate, FIXED_FIRMNESS, rate};
+static void pass_over(const kp_solver *solver, const joint_packs *joints,
+                      const contact_packs *contacts, const softness soft[KP_LINK_KINDS],
+                      bool opens_substep) {
+  KP_WIDE(kp_solve_joints)(joints, soft[KP_JOINT_LINKS]);
   note_pushes(solver, -1);
-  KP_WIDE(kp_solve_contacts)(contacts, pairs, fixed, seconds);
+  KP_WIDE(kp_solve_contacts)(contacts, soft[KP_PAIR_LINKS], soft[KP_FIXED_LINKS], opens_substep);
   note_pushes(solver, 1);
-  for (int i = 0; i < solver->body_count; i += KP_LANES) advance(&solver->bodies[i], seconds);
-  KP_WIDE(kp_aim_joints)(joints);
 }
 
-// A last pass takes out the speed that mending errors put in, so that it never becomes momentum.
+static void run_substep(const kp_solver *solver, const joint_packs *joints,
+                        const contact_packs *contacts) {
+  const kp_effort *effort = &solver->effort;
+  float seconds = solver->substep_seconds;
+  float rate = 1 / seconds;
+  const softness soft[] = {{effort->joint_mending * rate, FIRMNESS, rate},
+                           {effort->contact_mending * rate, PAIR_FIRMNESS, rate},
+                           {effort->contact_mending * rate, FIRMNESS, rate}};
+  accelerate(solver);
+  KP_WIDE(kp_warm_joints)(joints);
+  for (int pass = 0; pass < effort->passes; pass++) {
+    pass_over(solver, joints, contacts, soft, pass == 0);
+  }
+  for (int i = 0; i < solver->body_count; i += KP_LANES) advance(&solver->bodies[i], seconds);
+  KP_WIDE(kp_move_surfaces)(contacts, seconds);
+  if (effort->thorough) {
+    for (int i = 0; i < solver->body_count; i += KP_LANES) refit_bodies(&solver->bodies[i]);
+    KP_WIDE(kp_refit_contacts)(contacts);
+  }
+  KP_WIDE(kp_aim_joints)(joints, effort->thorough);
+}
+
+// A rigid pass takes out the speed that mending errors put in, so that it never becomes momentum.
 static void relax(const kp_solver *solver, const joint_packs *joints,
                   const contact_packs *contacts) {
   softness rigid = {0, 1, 1 / solver->substep_seconds};
-  KP_WIDE(kp_solve_joints)(joints, rigid);
-  KP_WIDE(kp_solve_contacts)(contacts, rigid, rigid, 0);
+  pass_over(solver, joints, contacts, (softness[]){rigid, rigid, rigid}, false);
 }
 
 void KP_WIDE(kp_run_substeps)(kp_solver *solver) {
@@ -137,12 +155,14 @@ void KP_WIDE(kp_run_substeps)(kp_solver *solver) {
   int pair_count = pack_count(solver, KP_PAIR_LINKS);
   contact_packs contacts = {(contact_pack *)(joints.packs + joints.count), pair_count,
                             pair_count + pack_count(solver, KP_FIXED_LINKS)};
-  for (int i = 0; i < solver->body_count; i += KP_LANES) turn_inertia_to_world(&solver->bodies[i]);
+  for (int i = 0; i < solver->body_count; i += KP_LANES) prepare_bodies(&solver->bodies[i]);
   KP_WIDE(kp_load_contacts)(solver, &contacts);
   KP_WIDE(kp_load_joints)(solver, &joints);
-  KP_WIDE(kp_aim_joints)(&joints);
-  for (int i = 0; i < solver->substeps; i++) run_substep(solver, &joints, &contacts);
-  relax(solver, &joints, &contacts);
+  KP_WIDE(kp_aim_joints)(&joints, false);
+  for (int left = solver->substeps - 1; left >= 0; left--) {
+    run_substep(solver, &joints, &contacts);
+    if (left == 0 || solver->effort.thorough) relax(solver, &joints, &contacts);
+  }
   if (solver->bouncy) KP_WIDE(kp_bounce_contacts)(&contacts);
   KP_WIDE(kp_store_joints)(solver, &joints);
   KP_WIDE(kp_store_contacts)(solver, &contacts);
