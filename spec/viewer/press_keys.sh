@@ -17,7 +17,7 @@ await() {
 open_window() {
   timeout 60 "$kipup" "$@" --size 320x200 >>log 2>&1 &
   game=$!
-  window=$(timeout 30 xdotool search --sync --onlyvisible --name kipup)
+  window=$(timeout 30 xdotool search --sync --onlyvisible --name kipup) || { kill "$game"; exit 1; }
   xdotool windowfocus --sync "$window" mousemove --window "$window" 160 100
 }
 

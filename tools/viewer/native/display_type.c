@@ -59,7 +59,10 @@ static int open_display(lua_State *L) {
   *self = (display){0};
   luaL_setmetatable(L, DISPLAY_TYPE);
   refusal why;
-  if (display_open(self, title, width, height, &why)) return 1;
+  gl_enter_driver();
+  bool opened = display_open(self, title, width, height, &why);
+  gl_leave_driver();
+  if (opened) return 1;
   display_close(self);
   return fail(L, why.code, why.message);
 }

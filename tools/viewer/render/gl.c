@@ -2,6 +2,19 @@
 
 #include <SDL.h>
 
+// NOLINTBEGIN(bugprone-reserved-identifier)
+__attribute__((weak, visibility("default"))) void __lsan_disable(void);
+__attribute__((weak, visibility("default"))) void __lsan_enable(void);
+// NOLINTEND(bugprone-reserved-identifier)
+
+void gl_enter_driver(void) {
+  if (__lsan_disable) __lsan_disable();
+}
+
+void gl_leave_driver(void) {
+  if (__lsan_enable) __lsan_enable();
+}
+
 bool gl_load(gl_api *gl) {
   bool complete = true;
 #define LOAD(name) complete &= (*(void **)&gl->name = SDL_GL_GetProcAddress("gl" #name)) != NULL;

@@ -43,6 +43,11 @@ void gl_stream(const gl_api *gl, GLenum target, GLuint buffer, const void *data,
 // Points an attribute into the bound buffer: at `count` floats, or at a colour if `count` is 0.
 void gl_attribute(const gl_api *gl, GLuint index, int count, size_t stride, size_t offset);
 
+// Drivers keep some memory for good, and are unloaded before LeakSanitizer could be told by name
+// to overlook it. It overlooks what is allocated between these two, which otherwise do nothing.
+void gl_enter_driver(void);
+void gl_leave_driver(void);
+
 // A bound texture with linear filtering and clamped edges.
 GLuint gl_make_texture(const gl_api *gl);
 

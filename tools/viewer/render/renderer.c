@@ -218,8 +218,10 @@ void renderer_draw(renderer *self, const scene *source, const view *seen, float 
   gl->DepthFunc(GL_LEQUAL);
   gl->DepthMask(GL_TRUE);
   gl->Disable(GL_BLEND);
+  gl_enter_driver();
   draw_shadow_map(self, seen);
   draw_on_canvas(self, seen);
+  gl_leave_driver();
   overlay_add_labels(&self->overlay, self->batches.labels, seen->area);
 }
 
