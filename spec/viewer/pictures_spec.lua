@@ -76,6 +76,18 @@ describe("a picture #slow", function()
     end
   end)
 
+  it("lets something that moves show faintly through a wall", function()
+    local function redness(pen)
+      local world = drawing_world()
+      world:add_body { shape = kipup.box { size = { 8, 8, 1 } }, position = { 0, 0, 3 } }
+      world:draw_sphere(kipup.zero, 1, pen)
+      local red, green = assert(world:screenshot(nil, from_the_front(kipup.zero))):pixel(100, 100)
+      return red - green
+    end
+    assert.is_true(redness(RED) < 0)
+    assert.is_true(redness { color = "#ff0000", filled = true, id = 1 } > 40)
+  end)
+
   it("frames the action by itself, and shows only the chosen layers", function()
     local world = drawing_world()
     world:add_body { shape = kipup.box { size = { 400, 1, 400 } }, position = { 0, -0.5, 0 } }

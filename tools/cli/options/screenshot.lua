@@ -7,10 +7,11 @@ local viewer = require "kipup.debug.viewer"
 
 local option = {}
 
-local FOLLOWING_DISTANCE, USUAL_INTERVAL = 12, 10
+local FOLLOWING_DISTANCE, USUAL_INTERVAL = 13, 10
+local PITCH = math.rad(50) -- Steep enough to see over the walls of a level.
 
 ---@type kipup.ContactSheet?, kipup.CameraOptions, integer?
-local sheet, camera, last_added = nil, {}, nil
+local sheet, camera, last_added = nil, { pitch = PITCH }, nil
 local interval, final_tick = 1, 0
 
 ---@param text string

@@ -4,6 +4,10 @@
 
 #define BACK_COLOR 0x6B7A961CU
 
+// Ghosts are drawn within this many metres of the target, which keeps a crowd's cost down.
+#define GHOST_RANGE 15.0F
+#define GHOST_ALPHA 0x70
+
 typedef struct sorter {
   batches *out;
   const scene *scene;
@@ -49,7 +53,15 @@ static void add_instance(const sorter *sort, instance shape, float reach, model_
   }
 }
 
-static void add_capsule(const sorter *sort, const kp_drawn_capsule *capsule, rgba color) {
+static void add_ghost(const sorter *sort, instance shape, float reach, model_kind model) {
+  if (glms_vec3_distance(shape.position, sort->view->target) > GHOST_RANGE) return;
+  if (!is_opaque(shape.color) || !lens_sees(&sort->view->camera, shape.position, reach)) return;
+  shape.color.alpha = GHOST_ALPHA;
+  arrput(sort->out->ghosts.of_model[model], shape);
+}
+
+static void add_capsule(const sorter *sort, const kp_drawn_capsule *capsule, rgba color,
+                        bool moves) {
   vec3s half =
       glms_vec3_scale(glms_vec3_sub(to_vector(capsule->point1), to_vector(capsule->point0)), 0.5F);
   // A capsule is the same either way up, and the turn from up is then at most a quarter.
@@ -66,6 +78,7 @@ static void add_capsule(const sorter *sort, const kp_drawn_capsule *capsule, rgb
   float pixels = view_pixels(sort->view, shape.position, capsule->radius) * sort->detail;
   add_instance(sort, shape, stretch + capsule->radius, capsule_model(pixels),
                capsule_model(capsule->radius / sort->view->shadow_texel * sort->detail / 2));
+  if (moves) add_ghost(sort, shape, stretch + capsule->radius, capsule_model(pixels));
 }
 
 static instance instance_at(kp_transform frame, vec3s scale, rgba color) {
@@ -100,7 +113,7 @@ static void add_filled(const sorter *sort, const kp_draw_item *item, rgba color)
       arrput(sort->out->triangles, ((flat_vertex){to_vector(item->points[i]), color}));
     }
     break;
-  case KP_DRAW_CAPSULE: add_capsule(sort, &item->capsule, color); break;
+  case KP_DRAW_CAPSULE: add_capsule(sort, &item->capsule, color, item->pen.id); break;
   case KP_DRAW_BOX: add_box(sort, &item->box, color); break;
   case KP_DRAW_MESH: add_mesh(sort, &item->mesh, color); break;
   default: break;
@@ -147,6 +160,7 @@ static void clear_batches(batches *self) {
   clear_solids(&self->casters);
   clear_solids(&self->opaque);
   clear_solids(&self->glass);
+  clear_solids(&self->ghosts);
   clear_solids(&self->backs);
   clear_array(self->triangles);
   for (int i = 0; i < HIDING_COUNT; i++) clear_array(self->lines[i]);
@@ -162,6 +176,8 @@ void batches_fill(batches *self, const scene *source, const view *seen, float fr
     has_scenery |= is_scenery(&source->items[i]);
     add_item(&sort, scene_item(source, i, fraction));
   }
+  bool has_cover = count_of(self->casters.of_model[MODEL_BOX]) || count_of(self->casters.meshes);
+  if (!has_cover) clear_solids(&self->ghosts);
   if (!has_scenery) batches_add_ground(self, seen);
   if (self->labels) qsort(self->labels, arrlenu(self->labels), sizeof(label), compare_distance);
 }
@@ -175,6 +191,7 @@ void batches_free(batches *self) {
   free_solids(&self->casters);
   free_solids(&self->opaque);
   free_solids(&self->glass);
+  free_solids(&self->ghosts);
   free_solids(&self->backs);
   arrfree(self->triangles);
   for (int i = 0; i < HIDING_COUNT; i++) arrfree(self->lines[i]);

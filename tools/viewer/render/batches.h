@@ -43,7 +43,8 @@ typedef struct label {
 // All zeros is empty. The arrays keep their memory from frame to frame.
 typedef struct batches {
   solids casters, opaque, glass;
-  solids backs; // Meshes again, for the sides that face away.
+  solids ghosts; // Moving capsules again, for where the level hides them.
+  solids backs;  // Meshes again, for the sides that face away.
   flat_vertex *triangles;
   flat_vertex *lines[HIDING_COUNT];
   label *labels; // Nearest first.

@@ -107,22 +107,31 @@ static void draw_instances(const renderer *self, index_range range, const instan
                                       range.base_vertex);
 }
 
-// Capsules go first, because they hide part of the floor and the floor hides none of them.
-static void draw_solids(const renderer *self, const solids *shapes, solid_programs with) {
-  const gl_api *gl = &self->gl;
-  gl->Enable(GL_CULL_FACE);
-  gl->BindVertexArray(self->models.layout);
-  for (int kind = 0; kind < MODEL_COUNT; kind++) {
-    gl->UseProgram(kind == MODEL_BOX ? with.box : with.capsule);
+static void draw_capsules(const renderer *self, const solids *shapes, solid_programs with) {
+  self->gl.UseProgram(with.capsule);
+  self->gl.BindVertexArray(self->models.layout);
+  for (int kind = 0; kind < MODEL_BOX; kind++) {
     const instance *instances = shapes->of_model[kind];
     draw_instances(self, self->model_ranges[kind], instances, count_of(instances));
   }
+}
+
+static void draw_faceted(const renderer *self, const solids *shapes, solid_programs with) {
+  const gl_api *gl = &self->gl;
+  const instance *boxes = shapes->of_model[MODEL_BOX];
+  gl->UseProgram(with.box);
+  gl->BindVertexArray(self->models.layout);
+  draw_instances(self, self->model_ranges[MODEL_BOX], boxes, count_of(boxes));
   gl->UseProgram(with.mesh);
   gl->BindVertexArray(self->meshes.layout);
   for (int i = 0; i < count_of(shapes->meshes); i++) {
     draw_instances(self, shapes->meshes[i].range, &shapes->meshes[i].instance, 1);
   }
-  gl->Disable(GL_CULL_FACE);
+}
+
+static void set_blending(const gl_api *gl, bool blends) {
+  (blends ? gl->Enable : gl->Disable)(GL_BLEND);
+  gl->DepthMask(!blends);
 }
 
 static void use_program(const gl_api *gl, GLuint program, const view *seen, const lens *through) {
@@ -148,25 +157,42 @@ static void draw_shadow_map(const renderer *self, const view *seen) {
   gl->Enable(GL_SCISSOR_TEST);
   gl->Enable(GL_POLYGON_OFFSET_FILL);
   use_program(gl, depth.box, seen, &seen->sun);
-  draw_solids(self, &self->batches.casters, depth);
+  draw_capsules(self, &self->batches.casters, depth);
+  draw_faceted(self, &self->batches.casters, depth);
   gl->Disable(GL_POLYGON_OFFSET_FILL);
   gl->Disable(GL_SCISSOR_TEST);
   gl->BindTexture(GL_TEXTURE_2D, self->shadow_map);
 }
 
-static void draw_lit(const renderer *self, const view *seen) {
+// Ghosts come before any capsule, or a character would show through its own limbs.
+static void draw_opaque(const renderer *self, solid_programs lit) {
   const gl_api *gl = &self->gl;
-  solid_programs lit = self->programs[self->fine].lit;
-  use_program(gl, lit.capsule, seen, &seen->camera);
-  use_program(gl, lit.box, seen, &seen->camera);
-  use_program(gl, lit.mesh, seen, &seen->camera);
-  draw_solids(self, &self->batches.opaque, lit);
-  gl->Enable(GL_BLEND);
-  gl->DepthMask(GL_FALSE);
-  draw_solids(self, &self->batches.glass, lit);
+  draw_faceted(self, &self->batches.opaque, lit);
+  set_blending(gl, true);
+  gl->DepthFunc(GL_GREATER);
+  draw_capsules(self, &self->batches.ghosts, lit);
+  gl->DepthFunc(GL_LEQUAL);
+  set_blending(gl, false);
+  draw_capsules(self, &self->batches.opaque, lit);
+}
+
+static void draw_glass(const renderer *self, solid_programs lit) {
+  const gl_api *gl = &self->gl;
+  set_blending(gl, true);
+  draw_capsules(self, &self->batches.glass, lit);
+  draw_faceted(self, &self->batches.glass, lit);
   gl->CullFace(GL_FRONT);
-  draw_solids(self, &self->batches.backs, lit);
+  draw_faceted(self, &self->batches.backs, lit);
   gl->CullFace(GL_BACK);
+}
+
+static void draw_lit(const renderer *self, const view *seen) {
+  solid_programs lit = self->programs[self->fine].lit;
+  use_program(&self->gl, lit.capsule, seen, &seen->camera);
+  use_program(&self->gl, lit.box, seen, &seen->camera);
+  use_program(&self->gl, lit.mesh, seen, &seen->camera);
+  draw_opaque(self, lit);
+  draw_glass(self, lit);
 }
 
 static void draw_flat(const renderer *self, GLenum mode, const flat_vertex *vertices,
@@ -191,6 +217,7 @@ static void draw_drawings(const renderer *self, const view *seen) {
   const gl_api *gl = &self->gl;
   const batches *drawn = &self->batches;
   use_program(gl, self->programs[self->fine].flat, seen, &seen->camera);
+  gl->Disable(GL_CULL_FACE);
   gl->BindVertexArray(self->flat.layout);
   draw_flat(self, GL_TRIANGLES, drawn->triangles, 0);
   gl->LineWidth(1);
@@ -216,8 +243,8 @@ void renderer_draw(renderer *self, const scene *source, const view *seen, float 
   upload(gl, self->meshes, source->vertices, bytes_of(source->vertices), source->indices);
   gl->Enable(GL_DEPTH_TEST);
   gl->DepthFunc(GL_LEQUAL);
-  gl->DepthMask(GL_TRUE);
-  gl->Disable(GL_BLEND);
+  gl->Enable(GL_CULL_FACE);
+  set_blending(gl, false);
   gl_enter_driver();
   draw_shadow_map(self, seen);
   draw_on_canvas(self, seen);

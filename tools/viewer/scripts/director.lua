@@ -20,7 +20,7 @@ Director.__index = Director
 
 ---@return kipup.viewer.Director
 function Director.new()
-  local camera = Camera.new { yaw = 0, pitch = math.rad(42), distance = 14, field = math.rad(45) }
+  local camera = Camera.new { yaw = 0, pitch = math.rad(55), distance = 15, field = math.rad(45) }
   return setmetatable({ camera = camera, wants_player = true }, Director)
 end
 
