@@ -8,9 +8,10 @@ local Trace = require "kipup.debug.trace"
 
 local KEY, clock = records.KEY, core.profiler_seconds
 
-local WATCH_SECONDS = 0.7e-6 -- What timing one script costs, roughly.
+local WATCH_SECONDS = 1.5e-6 -- What timing one script costs with cold caches, roughly.
 local WATCH_SHARE = 0.005 -- Of the time that ticks take.
 local ALWAYS_WATCHED = 16 -- Scripts in a tick: too few to matter.
+local LONGEST_INTERVAL = 80 -- On average, in ticks.
 local MAX_OVERRUNS = 1000
 
 local STAGES = {}
@@ -112,7 +113,7 @@ end
 function Profiler:plan_next_watch(calls, seconds)
   local spare = WATCH_SHARE * (seconds + core.stage_time(self.world, STAGES.step))
   local needed = calls > ALWAYS_WATCHED and spare > 0 and calls * WATCH_SECONDS / spare or 0
-  self.interval = math.ceil(math.min(needed, 60) * (0.5 + self.ticks * 0.618034 % 1))
+  self.interval = math.ceil(math.min(needed, LONGEST_INTERVAL) * (0.5 + self.ticks * 0.618034 % 1))
 end
 
 function Profiler:settle_accounts()

@@ -34,6 +34,7 @@ static bool start_hidden(display *self) {
   SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
 #ifdef __linux__
   SDL_SetHint(SDL_HINT_VIDEODRIVER, "offscreen");
+  SDL_setenv("EGL_LOG_LEVEL", "fatal", 0); // Mesa would warn of each device that it passes over.
 #endif
   return start_subsystem(self, SDL_INIT_VIDEO);
 }

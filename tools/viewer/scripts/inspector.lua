@@ -72,7 +72,7 @@ return function(actor, rows)
   end
   if actor.failure then lines[#lines + 1] = entry("stopped", actor.failure.message, panels.BAD) end
   lines[#lines + 1] = { "memory", panels.ACCENT }
-  add_memory(lines, actor.memory, rows - #lines - TRANSITIONS - 1)
+  add_memory(lines, actor.memory, math.max(rows - #lines - TRANSITIONS - 1, 4))
   lines[#lines + 1] = { "transitions", panels.ACCENT }
   add_transitions(lines, actor.history)
   return lines
