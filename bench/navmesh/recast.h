@@ -18,6 +18,7 @@ public:
   ~Peer() { dtFreeNavMesh(mesh); }
 
   int polygon_count() const { return polygons; }
+  dtNavMesh *navmesh() const { return mesh; }
   End locate(kp_vec3 point) const; // Its polygon is 0 if there is none near.
   End random_end() const;
 

@@ -6,12 +6,14 @@
 typedef struct steer_options {
   float turn, beyond;
   bool avoid;
+  int hold;
   int ignore, space; // Places on the stack.
 } steer_options;
 
 static const kp_lua_option options[] = {
     KP_LUA_OPTION(steer_options, turn, kp_lua_read_float),
     KP_LUA_OPTION(steer_options, beyond, kp_lua_read_float),
+    KP_LUA_OPTION(steer_options, hold, kp_lua_read_int),
     KP_LUA_OPTION(steer_options, avoid, kp_lua_read_boolean),
     KP_LUA_OPTION(steer_options, ignore, kp_lua_read_place),
     KP_LUA_OPTION(steer_options, space, kp_lua_read_place),
@@ -26,6 +28,7 @@ static int steer(lua_State *L) {
   kp_lua_read_options(L, 4, options, &given);
   steering.turn = given.turn;
   steering.beyond = given.beyond;
+  steering.hold = given.hold;
   steering.avoid = given.avoid;
   if (given.ignore) {
     steering.ignore.id =

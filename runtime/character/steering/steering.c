@@ -3,156 +3,30 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/vector.h"
 #include "character/characters.h"
-#include "character/steering/avoidance.h"
 #include "character/steering/crowd.h"
-#include "collision/nearby.h"
 
-static const float HORIZON_SECONDS = 2;
-static const float SIGHT_SECONDS = 1.5F; // It minds those that it could reach in this time...
-static const float FARTHEST_SIGHT = 6;   // ...up to this many metres away.
-static const float COMFORT = 0.1F;       // The room that walkers leave each other, in radii.
-static const float SIDESTEP_SECONDS = 0.2F;
-static const int MOST_SIDESTEPS = 8;
-static const float GIVING_WAY_RADII = 0.5F; // The gap within which it backs off for another.
-static const float GIVING_WAY = 2;
-static const float BORROWED_RANK_COST = 0.1F;
-
-// Where a character last meant to go.
-typedef struct intent {
-  uint64_t until; // The tick from which it no longer holds.
-  kp_vec3 direction;
-  float rank; // The metres that it has left to go. The lower rank has the right of way.
-} intent;
-
-typedef struct kp_crowd {
-  intent *intents; // By slot.
-  int *nearby;
-} kp_crowd;
+static void cancel(kp_order *order) {
+  kp_space_release(order->steering.space);
+  *order = (kp_order){0};
+}
 
 void kp_crowd_destroy(kp_world *world) {
-  if (!world->crowd) return;
-  arrfree(world->crowd->intents);
-  arrfree(world->crowd->nearby);
-  free(world->crowd);
+  kp_crowd *crowd = world->crowd;
+  if (!crowd) return;
+  for (int slot = 0; slot < kp_array_count(crowd->orders); slot++) cancel(&crowd->orders[slot]);
+  arrfree(crowd->intents);
+  arrfree(crowd->orders);
+  arrfree(crowd->nearby);
+  free(crowd);
 }
 
-static kp_status prepare_crowd(kp_world *world, kp_error *error) {
-  if (!world->crowd) world->crowd = calloc(1, sizeof *world->crowd);
-  if (!world->crowd) return kp_out_of_memory(error);
-  while (kp_array_count(world->crowd->intents) < kp_slots_span(&world->characters->slots)) {
-    arrput(world->crowd->intents, (intent){0});
+static void cover_every_slot(kp_world *world) {
+  while (kp_array_count(world->crowd->orders) < kp_slots_span(&world->characters->slots)) {
+    arrput(world->crowd->intents, (kp_intent){0});
+    arrput(world->crowd->orders, (kp_order){0});
   }
-  return KP_OK;
-}
-
-static void add_neighbour(const kp_world *world, const kp_character_record *self, int slot,
-                          float sight, kp_avoidance *avoidance) {
-  const kp_character_record *other = kp_characters_at(world, slot);
-  if (other == self) return;
-  kp_vec3 offset = kp_subtract(other->state.position, self->state.position);
-  if (offset.y >= self->state.height || -offset.y >= other->state.height) return;
-  float reach = (self->profile.radius + other->profile.radius) * (1 + COMFORT / 2);
-  float gap = kp_length(kp_level(offset)) - reach;
-  if (gap > sight) return;
-  kp_vec3 velocity = kp_level(kp_subtract(other->state.velocity, self->state.ground_velocity));
-  kp_avoidance_add(avoidance, (kp_neighbour){kp_level(offset), velocity, reach, gap, slot});
-}
-
-static void find_neighbours(kp_world *world, const kp_character_record *self,
-                            const kp_steering *steering, kp_avoidance *avoidance) {
-  float sight = kp_clamp(steering->speed * SIGHT_SECONDS, self->profile.radius, FARTHEST_SIGHT);
-  float range = sight + self->profile.radius;
-  kp_vec3 feet = self->state.position;
-  kp_bounds bounds = {kp_add(feet, (kp_vec3){-range, 0, -range}),
-                      kp_add(feet, (kp_vec3){range, self->state.height, range})};
-  kp_filter filter = {.layers = world->collision->collides[kp_body_at(world, self->body)->layer],
-                      .kinds = KP_CHARACTER_CAPSULES,
-                      .triggers = KP_TRIGGERS_IGNORE};
-  if (filter.layers == 0) return;
-  kp_array_clear(world->crowd->nearby);
-  kp_bodies_within(world, bounds, &filter, &world->crowd->nearby);
-  for (int place = 0; place < kp_array_count(world->crowd->nearby); place++) {
-    const kp_body_record *body = kp_body_at(world, world->crowd->nearby[place]);
-    if (body->owner.id == steering->ignore.id) continue;
-    add_neighbour(world, self, body->character, sight, avoidance);
-  }
-}
-
-// From 0 to 1: how much a neighbour that has the right of way wants the walker's place.
-static float pressure(const kp_world *world, int slot, float rank, const kp_neighbour *neighbour) {
-  float room = GIVING_WAY_RADII * kp_characters_at(world, slot)->profile.radius;
-  if (neighbour->gap >= room) return 0;
-  const intent *theirs = &world->crowd->intents[neighbour->slot];
-  bool has_right = theirs->rank < rank || (theirs->rank == rank && neighbour->slot < slot);
-  if (theirs->until <= world->tick || !has_right) return 0;
-  float facing = -kp_dot(theirs->direction, kp_unit_or(neighbour->offset, KP_RIGHT));
-  return kp_clamp(1 + 2 * facing, 0, 1) * kp_min(1 - neighbour->gap / room, 1);
-}
-
-// In a jam everybody's best choice alone is to stand. So a walker backs away from those who have
-// the right of way. It borrows their rank for that, or a third walker could keep it in their way.
-static kp_vec3 give_way(const kp_world *world, int slot, const kp_avoidance *avoidance,
-                        float *rank) {
-  for (int place = 0; place < avoidance->count; place++) {
-    const kp_neighbour *neighbour = &avoidance->neighbours[place];
-    if (pressure(world, slot, *rank, neighbour) == 0) continue;
-    *rank = kp_min(*rank, world->crowd->intents[neighbour->slot].rank + BORROWED_RANK_COST);
-  }
-  kp_vec3 retreat = KP_ZERO;
-  for (int place = 0; place < avoidance->count; place++) {
-    const kp_neighbour *neighbour = &avoidance->neighbours[place];
-    float push = GIVING_WAY * pressure(world, slot, *rank, neighbour);
-    if (push > 0) retreat = kp_add_scaled(retreat, kp_unit_or(neighbour->offset, KP_RIGHT), -push);
-  }
-  return retreat;
-}
-
-// Only the end of the step is asked about: a walker that brushes a wall starts outside the space.
-static bool has_room(const kp_character_record *self, kp_space *space, kp_vec3 velocity) {
-  if (!space) return true;
-  kp_vec3 place = kp_add_scaled(self->state.position, velocity, SIDESTEP_SECONDS);
-  if (self->flying) place.y += self->state.height / 2;
-  bool clear = false;
-  return kp_space_is_clear(space, &self->profile, place, place, &clear, NULL) == KP_OK && clear;
-}
-
-static kp_vec3 choose_velocity(const kp_character_record *self, kp_space *space,
-                               const kp_avoidance *avoidance) {
-  kp_candidates candidates;
-  if (!kp_avoidance_rate(avoidance, &candidates)) return avoidance->wanted;
-  for (int tries = 0; tries < MOST_SIDESTEPS; tries++) {
-    kp_vec3 velocity = kp_candidates_take_best(&candidates);
-    bool is_wanted = velocity.x == avoidance->wanted.x && velocity.z == avoidance->wanted.z;
-    if (is_wanted || has_room(self, space, velocity)) return velocity;
-  }
-  return avoidance->wanted;
-}
-
-static void avoid(kp_world *world, int slot, const kp_steering *steering, kp_steered *steered) {
-  const kp_character_record *self = kp_characters_at(world, slot);
-  kp_vec3 straight = kp_level(steered->velocity);
-  float speed = kp_length(straight);
-  if (speed < 1e-3F) return;
-  kp_avoidance avoidance;
-  avoidance.present = kp_level(kp_subtract(self->state.velocity, self->state.ground_velocity));
-  avoidance.horizon = kp_min(HORIZON_SECONDS, steered->distance / steering->speed);
-  avoidance.wanted = straight;
-  avoidance.count = 0;
-  find_neighbours(world, self, steering, &avoidance);
-  float rank = steered->distance + steering->beyond;
-  kp_vec3 retreat = give_way(world, slot, &avoidance, &rank);
-  steered->gave_way = kp_length_squared(retreat) > 0;
-  if (steered->gave_way) {
-    kp_vec3 blend = kp_add_scaled(straight, retreat, speed);
-    blend = kp_scale(kp_unit_or(blend, KP_RIGHT), kp_clamp(kp_length(blend), speed / 16, speed));
-    avoidance.wanted = has_room(self, steering->space, blend) ? blend : kp_scale(blend, 0.1F);
-  }
-  world->crowd->intents[slot] =
-      (intent){world->tick + 2, kp_unit_or(avoidance.wanted, KP_ZERO), rank};
-  kp_vec3 chosen = choose_velocity(self, steering->space, &avoidance);
-  steered->swerved = chosen.x != straight.x || chosen.z != straight.z;
-  steered->velocity = (kp_vec3){chosen.x, steered->velocity.y, chosen.z};
 }
 
 static kp_steered head_straight(const kp_world *world, const kp_character_record *self,
@@ -165,27 +39,69 @@ static kp_steered head_straight(const kp_world *world, const kp_character_record
 }
 
 // It faces where it means to go, and not each sidestep, which would make it twitch.
-static kp_status face(kp_world *world, kp_character character, kp_vec3 forward, kp_vec3 velocity,
-                      float rate, kp_error *error) {
+static void face(kp_world *world, int slot, kp_vec3 velocity, float rate) {
+  kp_vec3 forward = kp_characters_at(world, slot)->state.forward;
   kp_vec3 direction = kp_unit_or(kp_level(velocity), forward);
-  if (rate == 0 || kp_length_squared(kp_subtract(direction, forward)) < 1e-8F) return KP_OK;
+  if (rate == 0 || kp_length_squared(kp_subtract(direction, forward)) < 1e-8F) return;
   direction = kp_vec3_rotate_towards(forward, direction, rate * world->tick_seconds);
-  return kp_character_face(world, character, direction, error);
+  kp_character_face(world, kp_characters_handle(world, slot), direction, NULL);
+}
+
+// Without `look`, it keeps to the swerve in `steered`, if there is one.
+static void steer(kp_world *world, int slot, const kp_steering *steering, bool look,
+                  kp_steered *steered) {
+  kp_character_record *self = kp_characters_at(world, slot);
+  kp_steered straight = head_straight(world, self, steering);
+  if (look || !steered->swerved) *steered = straight;
+  if (self->mode != KP_CHARACTER_STANDING) return;
+  face(world, slot, straight.velocity, steering->turn);
+  if (look && steering->avoid) kp_crowd_avoid(world, slot, steering, steered);
+  self->input.velocity = steered->velocity;
+}
+
+void kp_crowd_steer(kp_world *world) {
+  if (!world->crowd) return;
+  cover_every_slot(world);
+  int interval = kp_look_interval(world);
+  for (int slot = 0; slot < kp_array_count(world->crowd->orders); slot++) {
+    kp_order *order = &world->crowd->orders[slot];
+    if (!order->character.id || order->given == world->tick) continue;
+    if (order->steering.hold-- == 0 || !kp_character_is_alive(world, order->character)) {
+      cancel(order);
+      continue;
+    }
+    steer(world, slot, &order->steering, (world->tick - order->given) % interval == 0,
+          &order->latest);
+    order->swerved |= order->latest.swerved;
+    order->gave_way |= order->latest.gave_way;
+  }
+}
+
+static kp_status check_steering(const kp_steering *steering, kp_error *error) {
+  KP_TRY(kp_check_vector("target", steering->target, error));
+  KP_TRY(kp_check_range("speed", steering->speed, 0, KP_MAX_CHARACTER_SPEED / 2, error));
+  KP_TRY(kp_check_range("beyond", steering->beyond, 0, FLT_MAX, error));
+  KP_TRY(kp_check_not_negative("hold", (float)steering->hold, error));
+  return kp_check_not_negative("turn", steering->turn, error);
 }
 
 kp_status kp_character_steer(kp_world *world, kp_character character, const kp_steering *steering,
                              kp_steered *steered, kp_error *error) {
-  int index = 0;
-  KP_TRY(kp_characters_resolve(world, character, &index, error));
-  KP_TRY(kp_check_vector("target", steering->target, error));
-  KP_TRY(kp_check_range("speed", steering->speed, 0, KP_MAX_CHARACTER_SPEED / 2, error));
-  KP_TRY(kp_check_range("beyond", steering->beyond, 0, FLT_MAX, error));
-  KP_TRY(kp_check_not_negative("turn", steering->turn, error));
-  KP_TRY(prepare_crowd(world, error));
-  const kp_character_record *self = kp_characters_at(world, index);
-  *steered = head_straight(world, self, steering);
-  if (self->mode != KP_CHARACTER_STANDING) return KP_OK;
-  KP_TRY(face(world, character, self->state.forward, steered->velocity, steering->turn, error));
-  if (steering->avoid) avoid(world, index, steering, steered);
-  return kp_character_move(world, character, steered->velocity, error);
+  int slot = 0;
+  KP_TRY(kp_characters_resolve(world, character, &slot, error));
+  KP_TRY(check_steering(steering, error));
+  if (!world->crowd) world->crowd = calloc(1, sizeof *world->crowd);
+  if (!world->crowd) return kp_out_of_memory(error);
+  cover_every_slot(world);
+  steer(world, slot, steering, true, steered);
+  kp_order *order = &world->crowd->orders[slot];
+  kp_order next = {character, *steering, world->tick, *steered, false, false};
+  if (order->character.id == character.id) {
+    steered->swerved |= order->swerved;
+    steered->gave_way |= order->gave_way;
+  }
+  if (steering->hold > 0 && steering->space) kp_space_retain(steering->space);
+  cancel(order);
+  if (steering->hold > 0) *order = next;
+  return KP_OK;
 }

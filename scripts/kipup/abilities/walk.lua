@@ -58,6 +58,7 @@ local OPTIONS = {
 ---@field moved_at integer
 ---@field swerved boolean Whether others have turned it off its plan.
 ---@field corner number How near to a corner it turns onto the next leg.
+---@field interval integer Ticks between reviews.
 ---@field review_at integer A tick.
 ---@field swept number Metres of the leg ahead that are known to be clear.
 local Walk = {}
@@ -70,6 +71,11 @@ function Walk:goal()
   if not self.moves then return target end
   return target.alive and target.position or nil
 end
+
+function Walk:halt()
+  if self.character.alive then self.character:steer(core.api.zero, 0) end
+end
+Walk.__close = Walk.halt
 
 function Walk:renew_patience()
   local tick = self.actor.world.tick
@@ -89,6 +95,7 @@ function Walk:plan()
   local goal = self:goal()
   if not goal then return nil, "gone", "the target is gone" end
   local began = self.actor.world.tick
+  if self.route.budget then self:halt() end
   local planned, code, detail = self.route:plan(goal)
   if not planned then return nil, code, detail end
   if self.actor.world.tick > began then self:renew_patience() end
@@ -102,6 +109,7 @@ function Walk:next_leg()
   local route = self.route
   local kind, id = route:link(route.leg)
   if kind then
+    self:halt()
     local cross = self.options.links and self.options.links[kind] or stock_links[kind]
     local crossing = { id = id, from = self.aim, to = route:point(route.leg + 1), speed = self.speed }
     crossing.space = route.path:part(route.leg)
@@ -191,7 +199,7 @@ function Walk:steer()
   local distance, swerved, gave_way = self.character:steer(self.aim, self.speed, self.steering)
   local gain = (self.distance or distance) - distance
   self.distance, self.gained, self.swept = distance, self.gained + gain, self.swept - gain
-  if swerved then self.swerved, self.swept = true, 0 end
+  if swerved then self.swerved = true end
   if gave_way then self:renew_patience() end -- To wait one's turn is not to be stuck.
   return distance
 end
@@ -218,6 +226,14 @@ function Walk:draw()
   self.actor.world:draw_path(points, { layer = "paths", seconds = REVIEW_SECONDS })
 end
 
+---The core holds the course meanwhile, so it sleeps until a review is due or the leg could end.
+function Walk:sleep()
+  local world, distance = self.actor.world, self.distance or 0
+  local free = distance - max(self.corner, self.within - self.route.beyond)
+  local ticks = min(self.review_at - world.tick, free * world.hz // self.speed)
+  self.actor:wait(ticks > 1 and ticks * world.tick_seconds or nil)
+end
+
 ---@param actor kipup.Actor
 ---@param target any
 ---@param options kipup.WalkOptions
@@ -227,7 +243,7 @@ local function new_walk(actor, target, options)
   local moves = kind == "Actor" or kind == "Character" or kind == "Body"
   local other = kind == "Character" and target or kind == "Actor" and target.character or nil
   other = other and other.alive and other or nil
-  local speed, route = options.speed or 1.5, routes.new(actor, options)
+  local speed, route, interval = options.speed or 1.5, routes.new(actor, options), actor.world:ticks_in(REVIEW_SECONDS)
   local within = max(options.within or other and character.radius + other.radius + 0.1 or 0, EXACTLY)
   return setmetatable({
     actor = actor,
@@ -236,7 +252,8 @@ local function new_walk(actor, target, options)
     moves = moves,
     options = options,
     route = route,
-    steering = { turn = options.turn, avoid = options.avoid, ignore = other, space = route.space },
+    steering = { turn = options.turn, avoid = options.avoid, ignore = other, space = route.space, hold = interval },
+    interval = interval,
     speed = speed,
     within = within,
     corner = max(min(speed * actor.world.tick_seconds / 2, character.radius / 8), 0.002),
@@ -255,25 +272,19 @@ end
 ---@return ("unreachable"|"unloaded"|"profile"|"blocked"|"stuck"|"gone"|"fallen"|string)? code
 ---@return string? detail
 function Actor:walk_to(target, options)
-  local walk, world = new_walk(self, target, check.options(WHERE, options, OPTIONS)), self.world
-  local interval = world:ticks_in(REVIEW_SECONDS)
-  local going, code, detail = walk:plan()
+  local walk <close> = new_walk(self, target, check.options(WHERE, options, OPTIONS))
+  local world, going, code, detail = self.world, walk:plan()
   while going do
     local arrived
     arrived, code, detail = walk:advance()
-    if arrived == false and world.tick >= walk.review_at then
+    if arrived ~= false then return arrived or nil, code, detail end
+    if world.tick >= walk.review_at then
       -- Reviews keep to a beat of the actor's own, so that a crowd spreads them over the ticks.
-      walk.review_at = world.tick + interval - (world.tick + self.id) % interval
+      walk.review_at = world.tick + walk.interval - (world.tick + self.id) % walk.interval
       going, code, detail = walk:review()
       if going and world:drawing "paths" and walk.route.path then walk:draw() end
     end
-    if arrived then
-      walk.character:move(0, 0, 0)
-      return true
-    end
-    going = going and arrived == false
-    if going then self:wait() end
+    if going then walk:sleep() end
   end
-  walk.character:move(0, 0, 0)
   return nil, code, detail
 end

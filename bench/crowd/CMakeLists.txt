@@ -1,0 +1,6 @@
+find_library(ASSIMP_LIBRARY assimp)
+if(ASSIMP_LIBRARY AND KIPUP_LUA)
+  kipup_benchmark(crowd main.cpp ../navmesh/level.cpp ../navmesh/recast.cpp RECAST)
+  target_link_libraries(bench_crowd PRIVATE kipup_lua ${ASSIMP_LIBRARY})
+  kipup_embed_lua(bench_crowd crowd_sources "${CMAKE_CURRENT_SOURCE_DIR}/ours" crowd)
+endif()

@@ -1,0 +1,127 @@
+// A walker among its neighbours: whom it minds, whom it gives way to, and where it may step.
+#include "base/vector.h"
+#include "character/characters.h"
+#include "character/steering/avoidance.h"
+#include "character/steering/crowd.h"
+#include "collision/nearby.h"
+
+static const float HORIZON_SECONDS = 2;
+static const float SIGHT_SECONDS = 1.5F; // It minds those that it could reach in this time...
+static const float FARTHEST_SIGHT = 6;   // ...up to this many metres away.
+static const float COMFORT = 0.1F;       // The room that walkers leave each other, in radii.
+static const float SIDESTEP_SECONDS = 0.2F;
+static const int MOST_SIDESTEPS = 8;
+static const float GIVING_WAY_RADII = 0.5F; // The gap within which it backs off for another.
+static const float GIVING_WAY = 2;
+static const float BORROWED_RANK_COST = 0.1F;
+
+static void add_neighbour(const kp_world *world, const kp_character_record *self, int slot,
+                          float sight, kp_avoidance *avoidance) {
+  const kp_character_record *other = kp_characters_at(world, slot);
+  if (other == self) return;
+  kp_vec3 offset = kp_subtract(other->state.position, self->state.position);
+  if (offset.y >= self->state.height || -offset.y >= other->state.height) return;
+  float reach = (self->profile.radius + other->profile.radius) * (1 + COMFORT / 2);
+  float gap = kp_length(kp_level(offset)) - reach;
+  if (gap > sight) return;
+  kp_vec3 velocity = kp_level(kp_subtract(other->state.velocity, self->state.ground_velocity));
+  kp_avoidance_add(avoidance, (kp_neighbour){kp_level(offset), velocity, reach, gap, slot});
+}
+
+static void find_neighbours(kp_world *world, const kp_character_record *self,
+                            const kp_steering *steering, kp_avoidance *avoidance) {
+  float sight = kp_clamp(steering->speed * SIGHT_SECONDS, self->profile.radius, FARTHEST_SIGHT);
+  float range = sight + self->profile.radius;
+  kp_vec3 feet = self->state.position;
+  kp_bounds bounds = {kp_add(feet, (kp_vec3){-range, 0, -range}),
+                      kp_add(feet, (kp_vec3){range, self->state.height, range})};
+  kp_filter filter = {.layers = world->collision->collides[kp_body_at(world, self->body)->layer],
+                      .kinds = KP_CHARACTER_CAPSULES,
+                      .triggers = KP_TRIGGERS_IGNORE};
+  if (filter.layers == 0) return;
+  kp_array_clear(world->crowd->nearby);
+  kp_bodies_within(world, bounds, &filter, &world->crowd->nearby);
+  for (int place = 0; place < kp_array_count(world->crowd->nearby); place++) {
+    const kp_body_record *body = kp_body_at(world, world->crowd->nearby[place]);
+    if (body->owner.id == steering->ignore.id) continue;
+    add_neighbour(world, self, body->character, sight, avoidance);
+  }
+}
+
+// From 0 to 1: how much a neighbour that has the right of way wants the walker's place.
+static float pressure(const kp_world *world, int slot, float rank, const kp_neighbour *neighbour) {
+  float room = GIVING_WAY_RADII * kp_characters_at(world, slot)->profile.radius;
+  if (neighbour->gap >= room) return 0;
+  const kp_intent *theirs = &world->crowd->intents[neighbour->slot];
+  bool has_right = theirs->rank < rank || (theirs->rank == rank && neighbour->slot < slot);
+  if (theirs->until <= world->tick || !has_right) return 0;
+  float facing = -kp_dot(theirs->direction, kp_unit_or(neighbour->offset, KP_RIGHT));
+  return theirs->urgency * kp_clamp(1 + 2 * facing, 0, 1) * kp_min(1 - neighbour->gap / room, 1);
+}
+
+// In a jam everybody's best choice alone is to stand. So a walker backs away from those who have
+// the right of way. It borrows their rank for that, or a third walker could keep it in their way.
+static kp_vec3 give_way(const kp_world *world, int slot, const kp_avoidance *avoidance,
+                        float *rank) {
+  for (int place = 0; place < avoidance->count; place++) {
+    const kp_neighbour *neighbour = &avoidance->neighbours[place];
+    if (pressure(world, slot, *rank, neighbour) == 0) continue;
+    *rank = kp_min(*rank, world->crowd->intents[neighbour->slot].rank + BORROWED_RANK_COST);
+  }
+  kp_vec3 retreat = KP_ZERO;
+  for (int place = 0; place < avoidance->count; place++) {
+    const kp_neighbour *neighbour = &avoidance->neighbours[place];
+    float push = GIVING_WAY * pressure(world, slot, *rank, neighbour);
+    if (push > 0) retreat = kp_add_scaled(retreat, kp_unit_or(neighbour->offset, KP_RIGHT), -push);
+  }
+  return retreat;
+}
+
+// Only the end of the step is asked about: a walker that brushes a wall starts outside the space.
+static bool has_room(const kp_character_record *self, kp_space *space, kp_vec3 velocity) {
+  if (!space) return true;
+  kp_vec3 place = kp_add_scaled(self->state.position, velocity, SIDESTEP_SECONDS);
+  if (self->flying) place.y += self->state.height / 2;
+  bool clear = false;
+  return kp_space_is_clear(space, &self->profile, place, place, &clear, NULL) == KP_OK && clear;
+}
+
+static kp_vec3 choose_velocity(const kp_character_record *self, kp_space *space,
+                               const kp_avoidance *avoidance) {
+  kp_candidates candidates;
+  if (!kp_avoidance_rate(avoidance, &candidates)) return avoidance->wanted;
+  for (int tries = 0; tries < MOST_SIDESTEPS; tries++) {
+    kp_vec3 velocity = kp_candidates_take_best(&candidates);
+    bool is_wanted = velocity.x == avoidance->wanted.x && velocity.z == avoidance->wanted.z;
+    if (is_wanted || has_room(self, space, velocity)) return velocity;
+  }
+  return avoidance->wanted;
+}
+
+void kp_crowd_avoid(kp_world *world, int slot, const kp_steering *steering, kp_steered *steered) {
+  const kp_character_record *self = kp_characters_at(world, slot);
+  kp_vec3 straight = kp_level(steered->velocity);
+  float speed = kp_length(straight);
+  if (speed < 1e-3F) return;
+  kp_avoidance avoidance;
+  avoidance.present = kp_level(kp_subtract(self->state.velocity, self->state.ground_velocity));
+  avoidance.horizon = kp_min(HORIZON_SECONDS, steered->distance / steering->speed);
+  avoidance.wanted = straight;
+  avoidance.count = 0;
+  find_neighbours(world, self, steering, &avoidance);
+  float rank = steered->distance + steering->beyond;
+  kp_vec3 retreat = give_way(world, slot, &avoidance, &rank);
+  steered->gave_way = kp_length_squared(retreat) > 0;
+  if (steered->gave_way) {
+    kp_vec3 blend = kp_add_scaled(straight, retreat, speed);
+    blend = kp_scale(kp_unit_or(blend, KP_RIGHT), kp_clamp(kp_length(blend), speed / 16, speed));
+    avoidance.wanted = has_room(self, steering->space, blend) ? blend : kp_scale(blend, 0.1F);
+  }
+  kp_vec3 direction = kp_unit_or(avoidance.wanted, KP_ZERO);
+  float urgency = kp_clamp(2 - 2 * kp_dot(avoidance.present, direction) / speed, 0, 1);
+  world->crowd->intents[slot] =
+      (kp_intent){world->tick + kp_look_interval(world) + 1, direction, rank, urgency};
+  kp_vec3 chosen = choose_velocity(self, steering->space, &avoidance);
+  steered->swerved = chosen.x != straight.x || chosen.z != straight.z;
+  steered->velocity = (kp_vec3){chosen.x, steered->velocity.y, chosen.z};
+}
