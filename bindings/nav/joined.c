@@ -11,9 +11,10 @@ static int create(lua_State *L) {
   kp_space **joined = kp_lua_new_space(L, &kp_lua_joined_type);
   lua_newtable(L);
   int count = 0;
-  while (count <= KP_MAX_PARTS && lua_geti(L, 1, count + 1) != LUA_TNIL) lua_rawseti(L, 3, ++count);
+  while (count <= KP_MAX_JOINED_PARTS && lua_geti(L, 1, count + 1) != LUA_TNIL)
+    lua_rawseti(L, 3, ++count);
   lua_settop(L, 3);
-  kp_space *parts[KP_MAX_PARTS + 1];
+  kp_space *parts[KP_MAX_JOINED_PARTS + 1];
   for (int i = 0; i < count; i++) {
     lua_rawgeti(L, 3, i + 1);
     parts[i] = kp_lua_check_space(L, 4);

@@ -44,7 +44,8 @@ static kp_path_point check_point(lua_State *L, int index) {
   };
   saved_point saved = {0};
   kp_lua_read_options(L, index, names, &saved);
-  if (!kp_is_in_range(saved.point.position) || saved.part < 0 || saved.part >= KP_MAX_PARTS) {
+  if (!kp_is_in_range(saved.point.position) || saved.part < 0 ||
+      saved.part >= KP_MAX_JOINED_PARTS) {
     kp_lua_raise(L, "a point of the path is out of range");
   }
   saved.point.link_id = (uint32_t)saved.link_id;

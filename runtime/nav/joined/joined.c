@@ -172,8 +172,9 @@ const kp_space_kind kp_joined_kind = {
 };
 
 static kp_status check_parts(kp_space *const *parts, int count, kp_error *error) {
-  if (count < 1 || count > KP_MAX_PARTS) {
-    return kp_misuse(error, "a joined space has from 1 to %d parts, not %d", KP_MAX_PARTS, count);
+  if (count < 1 || count > KP_MAX_JOINED_PARTS) {
+    return kp_misuse(error, "a joined space has from 1 to %d parts, not %d", KP_MAX_JOINED_PARTS,
+                     count);
   }
   for (int i = 0; i < count; i++) {
     if (parts[i]->kind == &kp_joined_kind)

@@ -6,7 +6,7 @@
 #include "kipup/nav/obstacle.h"
 #include "kipup/nav/path.h"
 
-#define KP_MAX_PARTS 256
+#define KP_MAX_JOINED_PARTS 256
 #define KP_MAX_PORTALS 1024
 
 // A straight way from a place in one part to a place in another. A search uses it only if it is
