@@ -97,7 +97,7 @@ end
 
 -- The bytes of a snapshot for each ragdoll, and the error of their bones, with nothing else sent.
 local function measure_ragdolls()
-  local link, errors, traffic = kipup.link { delay = 0.05 }, {}, { bytes = 0, entities = 0 }
+  local link, errors, traffic = kipup.simulated_link { delay = 0.05 }, {}, { bytes = 0, entities = 0 }
   local server = link:serve(kipup.world { sleep = false }, { game = { level = game.level }, bandwidth = 1e7 })
   local characters, check_world = add_ragdolls(server.world), kipup.world()
   local mirror, stand_in = core.new_mirror(check_world, 0), check_world:add_character()

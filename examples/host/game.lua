@@ -6,8 +6,7 @@ local Klutz = kipup.behaviour("Klutz", { profile = kipup.profile {}, tuning = { 
 Klutz:state("stumble", function(self)
   self:wait(0.5)
   self.character:go_limp { impulse = self.character.forward * self.tuning.shove }
-  self:get_up()
-  self:log("is up again")
+  self:log(self:get_up() and "is up again" or "stays down")
 end)
 
 return { start = function(world) world:spawn(Klutz) end }

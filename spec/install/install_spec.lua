@@ -1,4 +1,5 @@
 -- Installs the project in each of three ways, and uses the result from outside the checkout.
+require "kipup"
 local Folder = require "spec.support.folder"
 local files = require "kipup.files"
 
@@ -30,7 +31,7 @@ local function assert_usable(folder, prefix)
 end
 
 local function assert_host_works(output)
-  assert.matches("pelvis 0%.9%d m up", output)
+  assert.matches("pelvis 1%.0%d m up", output)
   assert.matches("pelvis 0%.[012]%d m up; [1-9]%d+ things to draw", output)
   assert.matches("is up again", output)
 end
@@ -41,7 +42,9 @@ describe("#install", function()
 
     lazy_setup(function()
       folder = Folder.new()
-      run(folder, 'cmake --install "$PROJECT/build" --prefix "$PWD/prefix"; cp -r prefix/share/doc/kipup/examples/host .')
+      run(folder, [[
+        cmake --install "$PROJECT/build" --prefix "$PWD/prefix"
+        cp -r prefix/share/doc/kipup/examples/host .]])
     end)
 
     lazy_teardown(function() folder:remove() end)
@@ -50,7 +53,8 @@ describe("#install", function()
 
     it("builds the example host through the CMake package", function()
       assert_host_works(run(folder, [[
-        cmake -S host -B by-cmake -DCMAKE_PREFIX_PATH="$PWD/prefix"; cmake --build by-cmake; by-cmake/host host/game.lua]]))
+        cmake -S host -B by-cmake -DCMAKE_PREFIX_PATH="$PWD/prefix"
+        cmake --build by-cmake; by-cmake/host host/game.lua]]))
     end)
 
     it("builds the example host through pkg-config", function()
@@ -67,10 +71,10 @@ describe("#install", function()
         for header in kipup/*/*.h; do grep -q "\"$header\"" kipup/kipup.h || echo "kipup.h lacks $header"; done]]))
     end)
 
-    it("exports only kp_ and luaopen_ symbols", function()
+    it("exports only kp_ and luaopen_ symbols, and the linker's own marks", function()
       assert.equal("", run(folder, [[
         { nm -D --defined-only prefix/lib/lua/5.4/*.so; nm -g --defined-only $(find prefix -name '*.a'); } 2>/dev/null |
-          awk 'NF == 3 && $3 !~ /^(kp_|luaopen_)/']]))
+          awk 'NF == 3 && $3 !~ /^(kp_|luaopen_|__bss_start$|_edata$|_end$)/']]))
     end)
   end)
 
@@ -89,7 +93,8 @@ describe("#install", function()
         local folder <close> = new_folder()
         run(folder, ([[
           export CMAKE_BUILD_PARALLEL_LEVEL="$(nproc)"
-          luarocks --lua-version 5.4 --tree "$PWD/tree" install --deps-mode none "$PROJECT/build/packages/%s"]]):format(file))
+          luarocks --lua-version 5.4 --tree "$PWD/tree" install --deps-mode none "$PROJECT/build/packages/%s"]]
+        ):format(file))
         assert_usable(folder, "tree")
       end)
     end

@@ -117,7 +117,7 @@ describe("a server", function()
       } }]]
     local folder = Folder.new { ["game.lua"] = text }
     finally(function() folder:remove() end)
-    local link, path = kipup.link(), folder:path "game.lua"
+    local link, path = kipup.simulated_link(), folder:path "game.lua"
     local server, client = link:serve(kipup.world(), { game = path }), link:join(kipup.world(), { game = path })
     local actor = link:run_until(function() return client.actor end, 1)
     assert(server.world:reload(path, { text = text:gsub('"answer", 1', '"answer", 2') }))

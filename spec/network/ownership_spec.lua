@@ -55,6 +55,17 @@ describe("the owner of a ragdoll", function()
     assert.same({}, game.violations)
   end)
 
+  it("feels a second blow that the server deals", function()
+    local game <close> = match.new { link = LAGGY }
+    local client, actor = game:lend()
+    assert(game.link:run_until(function() return actor.character.ragdoll.asleep end, 8))
+    local rest = client.actor.character.focus
+    actor.character:go_limp { impulse = { 0, 200, 250 } }
+    game.link:run(1.5)
+    assert.is_true(client.actor.character.focus.z > rest.z + 1)
+    assert.is_true(client:owns(client.actor))
+  end)
+
   it("gets up when the server says, and then walks again", function()
     local game <close> = match.new { link = LAGGY }
     local client, actor = game:lend()

@@ -42,6 +42,25 @@ describe("a client", function()
     assert.near(0, copy.position:distance(npc.position), 0.002)
   end)
 
+  it("agrees on where a ragdoll rests over a bad link, last packets lost too, and then pays nothing for it", function()
+    for seed = 1, 3 do
+      local game <close> = match.new { link = { delay = 0.1, loss = 0.1, seed = seed }, clients = 2 }
+      local owner, actor = game:lend()
+      assert(game.link:run_until(function() return actor.character.ragdoll.asleep end, 10))
+      game.link.loss = 1
+      game.link:run(0.3)
+      game.link.loss = 0.1
+      game.link:run(1.5)
+      local onlooker = game:copy(game:player(2), actor).character
+      assert.near(0, onlooker.focus:distance(actor.character.focus), 0.02)
+      assert.near(0, owner.actor.character.focus:distance(actor.character.focus), 0.02)
+      local sizes = watch_snapshots(game)
+      game.link:run(1)
+      assert.equal(0, math.max(table.unpack(sizes)))
+      assert.same({}, game.violations)
+    end
+  end)
+
   it("is sent a falling ragdoll in under 80 bytes a snapshot, true to 1 cm", function()
     local game <close> = match.new { link = { delay = 0.1 } }
     local npc = game.world:spawn(match.Person, { position = { 0, 2, 5 } })

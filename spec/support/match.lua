@@ -36,7 +36,7 @@ Match.__index = Match
 -- Options: link, network, server, and the number of clients, which have all joined when it returns.
 function match.new(options)
   options = options or {}
-  local self = setmetatable({ link = kipup.link(options.link), game = match.game(options.network) }, Match)
+  local self = setmetatable({ link = kipup.simulated_link(options.link), game = match.game(options.network) }, Match)
   local settings = options.server or {}
   settings.game = self.game
   self.server = self.link:serve(kipup.world(), settings)

@@ -37,9 +37,9 @@ function World:serve(options) return require("kipup.network.server").new(self, o
 function World:join(options) return require("kipup.network.client").new(self, options) end
 
 ---Makes a simulated network.
----@param options? kipup.LinkOptions
----@return kipup.Link
-function kipup.link(options) return require("kipup.network.link").new(options) end
+---@param options? kipup.SimulatedLinkOptions
+---@return kipup.SimulatedLink
+function kipup.simulated_link(options) return require("kipup.network.link").new(options) end
 
 ---A transport over UDP. It is not encrypted.
 ---@class kipup.UdpTransport: kipup.Transport

@@ -7,7 +7,7 @@ local games = require "kipup.game"
 
 ---@alias kipup.TransportEvent "connect"|"message"|"disconnect"
 
----How messages travel; reliable ones arrive once, and in order. `kipup.link` and the UDP functions
+---How messages travel; reliable ones arrive once, and in order. `kipup.simulated_link` and the UDP functions
 ---make one, and a host can bring its own.
 ---@class kipup.Transport
 ---@field receive fun(self: kipup.Transport): kipup.TransportEvent?, integer?, string? The next event, peer and bytes.

@@ -5,7 +5,7 @@ local core = require "kipup.core"
 local links = {}
 
 ---The conditions of a link, each way. They can be changed while it runs.
----@class kipup.LinkOptions
+---@class kipup.SimulatedLinkOptions
 ---@field delay? number Seconds.
 ---@field jitter? number Up to this many seconds more, at random.
 ---@field loss? number The share of messages that are lost. A reliable one is sent again a round trip later.
@@ -26,7 +26,7 @@ local OPTIONS = {
 local MOST_RESENDS = 100
 
 ---A server, its clients, and the simulated network between them.
----@class kipup.Link: kipup.LinkOptions
+---@class kipup.SimulatedLink: kipup.SimulatedLinkOptions
 ---@field time number Seconds.
 ---@field server? kipup.Server
 ---@field clients kipup.Client[]
@@ -34,26 +34,26 @@ local MOST_RESENDS = 100
 ---@field package dice kipup.World Only for its seeded numbers.
 ---@field package listener? kipup.core.LinkEnd
 ---@field package connections integer
-local Link = { __name = "Link" }
+local Link = { __name = "SimulatedLink" }
 Link.__index = Link
 
 ---@class kipup.core.LinkEnd: kipup.Transport
----@field link kipup.Link
+---@field link kipup.SimulatedLink
 ---@field inbox { due: number, event: string, peer: integer, bytes?: string }[] The latest first.
 ---@field peers table<integer, { far: kipup.core.LinkEnd, number: integer, last_due: number }>
 local End = { __name = "link transport" }
 End.__index = End
 
----@param link kipup.Link
+---@param link kipup.SimulatedLink
 ---@return kipup.core.LinkEnd
 local function new_end(link) return setmetatable({ link = link, inbox = {}, peers = {} }, End) end
 
----@param link kipup.Link
+---@param link kipup.SimulatedLink
 ---@param chance? number
 ---@return boolean
 local function happens(link, chance) return link.dice:random() < (chance or 0) end
 
----@param link kipup.Link
+---@param link kipup.SimulatedLink
 ---@return number
 local function arrival(link) return link.time + (link.delay or 0) + (link.jitter or 0) * link.dice:random() end
 
@@ -67,7 +67,7 @@ local function deliver(peer, due, event, bytes)
   table.insert(inbox, place, { due = due, event = event, peer = peer.number, bytes = bytes })
 end
 
----@param link kipup.Link
+---@param link kipup.SimulatedLink
 ---@param peer { far: kipup.core.LinkEnd, number: integer, last_due: number }
 ---@param event string
 ---@param bytes? string
@@ -157,8 +157,8 @@ end
 ---@param options? table Those of `world:serve`, but for the transport.
 ---@return kipup.Server
 function Link:serve(world, options)
-  if self.server then check.fail("Link:serve", "the link has a server already") end
-  self.server = world:serve(with_transport("Link:serve", options, self:listen()))
+  if self.server then check.fail("SimulatedLink:serve", "the link has a server already") end
+  self.server = world:serve(with_transport("SimulatedLink:serve", options, self:listen()))
   return self.server
 end
 
@@ -167,7 +167,7 @@ end
 ---@param options? table Those of `world:join`, but for the transport.
 ---@return kipup.Client
 function Link:join(world, options)
-  local client = world:join(with_transport("Link:join", options, self:connect()))
+  local client = world:join(with_transport("SimulatedLink:join", options, self:connect()))
   table.insert(self.clients, client)
   return client
 end
@@ -175,9 +175,9 @@ end
 ---Steps each client's world and then the server's, some times.
 ---@param ticks? integer 1 by default.
 function Link:step(ticks)
-  if not self.server then check.fail("Link:step", "the link has no server") end
+  if not self.server then check.fail("SimulatedLink:step", "the link has no server") end
   local server = self.server --[[@as kipup.Server]]
-  for _ = 1, check.integer("Link:step", "ticks", ticks or 1) do
+  for _ = 1, check.integer("SimulatedLink:step", "ticks", ticks or 1) do
     for _, client in ipairs(self.clients) do
       if not client.world.closed then client.world:step() end
     end
@@ -191,8 +191,8 @@ end
 ---@param seconds? number The longest to run: 60 by default.
 ---@return any value, "timeout"? code, string? detail
 function Link:run_until(predicate, seconds)
-  check.callback("Link:run_until", "predicate", predicate)
-  seconds = check.not_negative("Link:run_until", "seconds", seconds or 60)
+  check.callback("SimulatedLink:run_until", "predicate", predicate)
+  seconds = check.not_negative("SimulatedLink:run_until", "seconds", seconds or 60)
   local deadline = self.time + seconds - 1e-6
   while true do
     local value = predicate()
@@ -204,13 +204,15 @@ end
 
 ---Steps for some seconds.
 ---@param seconds number
-function Link:run(seconds) self:run_until(function() end, check.not_negative("Link:run", "seconds", seconds)) end
+function Link:run(seconds)
+  self:run_until(function() end, check.not_negative("SimulatedLink:run", "seconds", seconds))
+end
 
----@param options? kipup.LinkOptions
----@return kipup.Link
+---@param options? kipup.SimulatedLinkOptions
+---@return kipup.SimulatedLink
 function links.new(options)
   local link = { time = 0, clients = {}, connections = 0 }
-  for name, value in pairs(check.options("kipup.link", options, OPTIONS)) do link[name] = value end
+  for name, value in pairs(check.options("kipup.simulated_link", options, OPTIONS)) do link[name] = value end
   link.dice = core.api.world { seed = link.seed }
   return setmetatable(link, Link)
 end
