@@ -25,7 +25,7 @@ local NEIGHBOURHOOD = 12 -- Metres. Posts are this near to the first one, so tha
 ---@param path? string A Moving AI map, in place of the courtyard.
 function map.build(world, path)
   local grid = path and kipup.load_grid(path) or kipup.grid { rows = COURTYARD }
-  grid:raise_walls(world)
+  grid:raise_walls(world, { height = 2 })
   world.space = grid
 end
 

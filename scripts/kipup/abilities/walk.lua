@@ -60,7 +60,7 @@ local OPTIONS = {
 ---@field corner number How near to a corner it turns onto the next leg.
 ---@field interval integer Ticks between reviews.
 ---@field review_at integer A tick.
----@field swept number Metres of the leg ahead that are known to be clear.
+---@field sweep_at integer The tick until which its last sweep holds.
 local Walk = {}
 Walk.__index = Walk
 
@@ -84,7 +84,7 @@ end
 
 function Walk:start_leg()
   local route, character, leg = self.route, self.character, self.route.leg
-  self.aim, self.distance, self.swept, self.steering.beyond = route:point(leg), nil, 0, route.beyond
+  self.aim, self.distance, self.sweep_at, self.steering.beyond = route:point(leg), nil, 0, route.beyond
   if route.path and (route.path:afloat(leg) or not character.profile:can "fly" or route.space.kind == "joined") then
     character.flying = route.path:afloat(leg)
   end
@@ -125,20 +125,21 @@ end
 ---@return true?, string?, string?
 function Walk:sweep_ahead()
   local character, stride = self.character, self.speed * REVIEW_SECONDS
-  if self.swept > 2 * stride or not (character.grounded or character.flying) then return true end
+  local tick = self.actor.world.tick
+  if tick < self.sweep_at or not (character.grounded or character.flying) then return true end
   local here = character.position
   local way = self.aim - here
   local length = way:length()
   local reach = min(3 * stride + character.radius, length + min(0, self.route.beyond - self.within))
   if reach < EXACTLY then return true end
   local clear, code, detail, reached, body = character:can_move(here:lerp(self.aim, reach / length))
-  self.swept = reach
+  self.sweep_at = tick + self.interval + 1 -- It covers this review and the next.
   if clear or code == "other_floor" or body == self.target then return true end
   ---@cast reached -nil
   if self.swerved and self.route.space then return self:plan() end
   if body and self.route:go_round(body, reached, way) then return self:plan() end
   -- With no other way it goes on for as long as it can, which may be far enough.
-  self.swept = 0
+  self.sweep_at = 0
   if here:distance(reached) > stride + EXACTLY then return true end
   return nil, "blocked", detail
 end
@@ -197,8 +198,7 @@ end
 ---@return number
 function Walk:steer()
   local distance, swerved, gave_way = self.character:steer(self.aim, self.speed, self.steering)
-  local gain = (self.distance or distance) - distance
-  self.distance, self.gained, self.swept = distance, self.gained + gain, self.swept - gain
+  self.distance, self.gained = distance, self.gained + (self.distance or distance) - distance
   if swerved then self.swerved = true end
   if gave_way then self:renew_patience() end -- To wait one's turn is not to be stuck.
   return distance
@@ -223,7 +223,8 @@ end
 function Walk:draw()
   local points = { self.character.position }
   for leg = self.route.leg, self.route.count do points[#points + 1] = self.route:point(leg) end
-  self.actor.world:draw_path(points, { layer = "paths", seconds = REVIEW_SECONDS })
+  local world = self.actor.world
+  world:draw_path(points, { layer = "paths", seconds = (self.review_at - world.tick) / world.hz })
 end
 
 ---The core holds the course meanwhile, so it sleeps until a review is due or the leg could end.
