@@ -11,6 +11,15 @@ function command.define(parser)
   sessions.define(parser, "play")
 end
 
+---The server's time cannot be stopped, and every player's actor may have the tag "player".
+---@param source kipup.viewer.Source
+---@param client kipup.Client
+local function follow_client(source, client)
+  source.pausable = false
+  function source.player() return client.actor end
+  function source.status() return client.id and ("player %d"):format(client.id) or client.status end
+end
+
 ---@param arguments table
 ---@return integer
 function command.main(arguments)
@@ -19,6 +28,7 @@ function command.main(arguments)
   local source = window.source(session, arguments.ticks)
   source.playable = true
   function source.controls() return session:game().controls end
+  if session.world.client then follow_client(source, session.world.client) end
   window.show(session, source, arguments.game)
   return session:finish()
 end
