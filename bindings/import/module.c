@@ -4,6 +4,7 @@
 
 static const luaL_Reg functions[] = {
     {"read_level", kp_import_read_level},
+    {"read_rig", kp_import_read_rig},
     {NULL, NULL},
 };
 

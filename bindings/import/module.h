@@ -5,6 +5,7 @@
 #include <lua.h>
 
 int kp_import_read_level(lua_State *L);
+int kp_import_read_rig(lua_State *L);
 
 __attribute__((visibility("default"))) int luaopen_kipup_import(lua_State *L);
 

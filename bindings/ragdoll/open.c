@@ -28,4 +28,5 @@ void kp_lua_open_ragdoll(lua_State *L) {
   kp_lua_open_ragdoll_type(L);
   kp_lua_open_falling(L);
   kp_lua_open_animation(L);
+  kp_lua_open_ragdoll_saving(L);
 }

@@ -29,5 +29,6 @@ void kp_lua_open_rig(lua_State *L);
 void kp_lua_open_ragdoll_type(lua_State *L);
 void kp_lua_open_falling(lua_State *L);
 void kp_lua_open_animation(lua_State *L);
+void kp_lua_open_ragdoll_saving(lua_State *L);
 
 #endif

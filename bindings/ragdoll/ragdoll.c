@@ -21,7 +21,7 @@ static int push_boolean(lua_State *L, bool value) {
   return 1;
 }
 
-static int push_number(lua_State *L, float value) {
+static int push_number(lua_State *L, double value) {
   lua_pushnumber(L, value);
   return 1;
 }
@@ -129,6 +129,7 @@ static int get_center(lua_State *L) {
 }
 static int get_velocity(lua_State *L) { return kp_lua_push_vec3(L, average_part(L).velocity); }
 static int get_asleep(lua_State *L) { return push_boolean(L, check_self(L).ragdoll.asleep); }
+static int get_limp_time(lua_State *L) { return push_number(L, check_self(L).ragdoll.limp_time); }
 static int get_scale(lua_State *L) { return push_number(L, check_self(L).ragdoll.scale); }
 static int get_rig(lua_State *L) { return kp_lua_push_rig(L, check_self(L).ragdoll.rig); }
 static int get_character(lua_State *L) {
@@ -147,6 +148,13 @@ static int get_blend(lua_State *L) {
   float blend = 0;
   kp_character_get_blend(self.world, self.character, &blend, NULL);
   return push_number(L, blend);
+}
+
+static int get_time_to_stand(lua_State *L) {
+  kp_lua_subject self = check_self(L);
+  float seconds = 0;
+  kp_character_get_time_to_stand(self.world, self.character, &seconds, NULL);
+  return push_number(L, seconds);
 }
 
 static int set_setting(lua_State *L, size_t offset) {
@@ -190,8 +198,10 @@ void kp_lua_open_ragdoll_type(lua_State *L) {
   };
   static const kp_lua_property properties[] = {
       {"asleep", get_asleep, NULL},
+      {"limp_time", get_limp_time, NULL},
       {"face_up", get_face_up, NULL},
       {"blend", get_blend, NULL},
+      {"time_to_stand", get_time_to_stand, NULL},
       {"center", get_center, NULL},
       {"velocity", get_velocity, NULL},
       {"rig", get_rig, NULL},

@@ -120,8 +120,10 @@ function Character:write_pose(pose) end
 ---A character's simulated bones.
 ---@class kipup.Ragdoll
 ---@field asleep boolean Whether it is limp and at rest.
+---@field limp_time number The seconds since it went limp, or 0 in another mode.
 ---@field face_up boolean Whether the front of its trunk is turned to the sky more than to the ground.
 ---@field blend number How far a get-up has blended in: 0 while limp, and 1 from the end of the blend.
+---@field time_to_stand number The seconds that are left of a get-up, or 0.
 ---@field center kipup.vec3 Of mass, in any mode.
 ---@field velocity kipup.vec3 Of the centre of mass.
 ---@field rig kipup.Rig What it was built from.
@@ -145,7 +147,7 @@ function Ragdoll:bone(name) end
 ---@return kipup.Joint[]
 function Ragdoll:joints() end
 
----An impulse on the bones that are being simulated, as one rigid whole.
+---An impulse on the bones that are being simulated, as a whole.
 ---@param impulse kipup.Vector
 ---@param at? kipup.Vector Their centre of mass by default.
 function Ragdoll:push(impulse, at) end
@@ -186,3 +188,12 @@ function core.new_rig(bones, skeleton, motions, clips) end
 ---@param bones? table<string, integer>
 ---@return kipup.RigBone[]
 function core.fit_humanoid(height, mass, skeleton, bones) end
+
+---@param character kipup.Character
+---@return table state
+---@return kipup.Rig? rig Nil for the default one.
+function core.save_ragdoll(character) end
+
+---@param character kipup.Character
+---@param state table
+function core.restore_ragdoll(character, state) end

@@ -20,8 +20,8 @@ void kp_ragdoll_figure(const kp_world *world, const kp_ragdoll_record *ragdoll, 
 void kp_ragdoll_part_states(const kp_world *world, const kp_ragdoll_record *ragdoll,
                             kp_part_state *states);
 
-// The difference of one part from the animation, as a kp_return keeps it.
-kp_quat kp_ragdoll_difference(const kp_world *world, const kp_ragdoll_record *ragdoll, int part,
-                              const kp_figure *animated);
+// Notes how a simulated part differs from the animation. The times are left at 0.
+kp_return kp_ragdoll_difference(const kp_world *world, const kp_ragdoll_record *ragdoll, int part,
+                                const kp_figure *animated);
 
 #endif

@@ -146,8 +146,8 @@ static void tighten(kp_world *world, kp_ragdoll_record *ragdoll, kp_part_set par
   kp_ragdoll_animated_figure(world, ragdoll, 0, &animated);
   for (kp_part_set left = parts; left; left &= left - 1) {
     int part = __builtin_ctzll(left);
-    ragdoll->returns[part] =
-        (kp_return){kp_ragdoll_difference(world, ragdoll, part, &animated), 0, seconds};
+    ragdoll->returns[part] = kp_ragdoll_difference(world, ragdoll, part, &animated);
+    ragdoll->returns[part].duration = seconds;
   }
   kp_ragdoll_end_flinch(world, ragdoll, parts);
   kp_ragdoll_simulate(world, ragdoll, ragdoll->simulated & ~parts, states);

@@ -12,8 +12,8 @@
 // A part's way back from a simulated pose to the animation. Its difference from the animation is
 // noted once and then fades, which never flips the long way round as a moving target would.
 typedef struct kp_return {
-  kp_quat difference;
-  float time; // Negative while it waits its turn.
+  kp_quat swing, twist; // Apart, so that a limb sweeps straight to its place as it unwinds.
+  float time;           // Negative while it waits its turn.
   float duration;
 } kp_return;
 
@@ -24,6 +24,7 @@ typedef struct kp_rise {
   float blend, crawl, duration; // In seconds. The motion waits for the crawl to the standing room.
   kp_vec3 normal;
   kp_vec3 gap; // From where the motion has the pelvis to where it lay.
+  float sunk;  // How far below the ground's plane the body lay, as it may on stairs.
   int ticks;   // So far.
 } kp_rise;
 
@@ -35,6 +36,7 @@ typedef struct kp_ragdoll_record {
   float scale, mass;
   kp_gait gait;
   kp_ragdoll_settings settings;
+  bool is_default; // Whether it was given no rig.
   bool watched;
   bool resting;          // What `asleep` says while it is driven.
   kp_part_set simulated; // All of them while it is limp.

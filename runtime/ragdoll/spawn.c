@@ -132,6 +132,7 @@ static void enrol(kp_world *world, kp_ragdoll_record *ragdoll, bool fit_to_profi
   const kp_character_record *character = kp_character_of(world, ragdoll);
   // The default humanoid is 1.8 m tall but for rounding, which must not cost it the shared shapes.
   ragdoll->scale = fit_to_profile ? character->capsule_height / 1.8F : 1;
+  ragdoll->is_default = fit_to_profile;
   ragdoll->mass = character->mass;
   ragdoll->gait.idle_time = 0.618F * (float)(ragdoll->character % 64); // A crowd breathes apart.
   ragdoll->gait = kp_gait_advanced(&ragdoll->rig->gaits, ragdoll->gait, 0, 0);

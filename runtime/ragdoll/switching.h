@@ -9,6 +9,9 @@
 void kp_ragdoll_simulate(kp_world *world, kp_ragdoll_record *ragdoll, kp_part_set simulated,
                          const kp_part_state *states);
 
+// Starts the joints of one that has just gone limp giving way. Its momentum stays as it is.
+void kp_ragdoll_buckle(kp_world *world, const kp_ragdoll_record *ragdoll);
+
 // Puts a limp character under its pelvis, level with its lowest part.
 void kp_ragdoll_follow(kp_world *world, const kp_ragdoll_record *ragdoll);
 
@@ -23,6 +26,8 @@ void kp_ragdoll_advance_flinch(kp_world *world, kp_ragdoll_record *ragdoll);
 
 // Gives these parts their own strength back, and leaves them simulated.
 void kp_ragdoll_end_flinch(kp_world *world, kp_ragdoll_record *ragdoll, kp_part_set parts);
+
+kp_status kp_check_part_state(const kp_part_state *state, kp_error *error);
 
 void kp_ragdoll_wake(kp_world *world, const kp_ragdoll_record *ragdoll);
 bool kp_ragdoll_is_asleep(const kp_world *world, const kp_ragdoll_record *ragdoll);

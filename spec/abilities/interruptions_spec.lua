@@ -11,7 +11,7 @@ Fighter:on("attack", function(_, who) return "attack", who end)
 Fighter:state("attack", function(self, who)
   self:turn_to(who, { rate = 20 })
   local blade = kipup.capsule { height = 1.2, radius = 0.08 }
-  for hit in self:swing(blade, { animate = false }) do hit.actor:send("hit", hit) end
+  for hit in self:swing(blade) do hit.actor:send("hit", hit) end
   self:wait(0.05)
   return "idle"
 end)

@@ -1,15 +1,200 @@
 local cast = require "spec.support.cast"
 local falls = require "spec.support.falls"
+local kipup = require "kipup"
 local scenery = require "spec.support.scenery"
 
+local vec3 = kipup.vec3
+
+-- An actor that has been struck along the stage's z, and lies with its pelvis over a point.
+local function lying(stage, direction, at)
+  local actor = cast.person(stage, { 0, 0, 0 })
+  falls.strike(actor.character, stage.turn * vec3(0, 0, direction))
+  stage.world:run(3)
+  actor.character.position = stage:to_world(at or { 0, 0.01, 0 })
+  return actor, actor.character
+end
+
+local function level_distance(first, second) return (first - second):project_on_plane(kipup.up):length() end
+
+local function assert_upright(character)
+  assert.same({ "standing", true }, { character.mode, character.grounded })
+  assert.near(0, (character:bone "head" - character.position):angle(kipup.up), 0.06)
+end
+
+local function wall_in(stage, half, height, gap)
+  stage:block({ -half - 0.05, 0, -half }, { -half, height, half })
+  stage:block({ -half, 0, -half - 0.05 }, { half, height, -half })
+  stage:block({ -half, 0, half }, { half, height, half + 0.05 })
+  stage:block({ half, 0, -half }, { half + 0.05, height, -gap / 2 })
+  stage:block({ half, 0, gap / 2 }, { half + 0.05, height, half })
+  stage:block({ -half, height, -half }, { half, height + 0.05, half }, { name = "the lid" })
+end
+
 describe("getting up", function()
-  it("stands where the body came to rest", function()
+  for name, degrees in pairs { ["a thin platform"] = 0, ["a slope of 25 degrees"] = 25 } do
+    it("ends upright and near the pelvis after a slide on " .. name, function()
+      scenery.vary(4, function(stage)
+        local tilt = kipup.quat.axis_angle(kipup.right, math.rad(degrees))
+        stage:place({ 20, 0.02, 80 }, vec3(0, 20, 0) + tilt * vec3(0, -0.01, 0), tilt)
+        local actor = cast.person(stage, { 0, 20.05, 0 })
+        local character, start = actor.character, actor.position
+        character:go_limp { impulse = stage.turn * tilt * vec3(0, 0, degrees > 0 and 4 or 7.5) * character.mass }
+        stage.world:run(5)
+        local pelvis = character.focus
+        assert.is_true(pelvis:distance(start) > 3.5)
+        assert.is_true(falls.get_up(actor))
+        assert_upright(character)
+        assert.is_true(level_distance(pelvis, character.position) < 0.5)
+        assert.near(0.02, (tilt:inverse() * (stage:where(character) - { 0, 20, 0 })).y, 0.025)
+      end)
+    end)
+  end
+
+  it("refuses on a slope of 60 degrees, and in the air", function()
+    local stage = scenery.stage { floor = false }
+    stage:ramp({ 0, 0, 0 }, 60, 400)
+    local sliding, falling = cast.person(stage, { 0, 260.5, -150 }), cast.person(stage, { 50, 0, 0 })
+    sliding.character:go_limp()
+    falling.character:go_limp()
+    local expected = "the ground slopes at 60 degrees, and the most that it can stand on is 45"
+    assert.same({ nil, "too_steep", expected }, { falls.get_up(sliding) })
+    assert.equal("no_ground", select(2, falls.get_up(falling)))
+    assert.equal("ragdoll", sliding.character.mode)
+  end)
+
+  it("waits while the body is still sliding fast", function()
     local actor = cast.person(scenery.stage(), { 0, 0, 0 })
-    falls.strike(actor.character, { 0, 0, 1 })
-    actor.world:run(4)
-    local pelvis = actor.character.focus
+    actor.character:go_limp { impulse = { 1000, 0, 0 } }
+    assert.equal("moving", select(2, falls.get_up(actor, { timeout = 1 })))
+  end)
+
+  it("crawls out from under a table, on the side with no wall", function()
+    scenery.vary(4, function(stage)
+      local actor, character = lying(stage, 1)
+      stage:block({ -1, 0.75, -1.5 }, { 0.6, 0.8, 1.5 })
+      stage:block({ 0.75, 0, -3 }, { 0.77, 3, 3 })
+      assert.is_true(falls.get_up(actor, nil, function()
+        local head = stage:where(character.ragdoll:bone "head")
+        assert.is_true(head.y < 0.75 or head.x < -1 or math.abs(head.z) > 1.5, "the head goes through the table")
+      end))
+      assert_upright(character)
+      assert.near(-1.45, stage:where(character).x, 0.15)
+    end)
+  end)
+
+  it("stays down when it is boxed in, even with a slit to see through", function()
+    for _, gap in ipairs { 0, 0.25 } do
+      local stage = scenery.stage()
+      local actor = lying(stage, -1)
+      wall_in(stage, 1.1, 0.9, gap)
+      local expected = "the lid is in the way, and it can reach no room to stand within 3 m"
+      assert.same({ nil, "no_room", expected }, { falls.get_up(actor, { within = 3 }) })
+    end
+  end)
+
+  it("leaves a box by an opening that it fits through", function()
+    local stage = scenery.stage()
+    local actor = lying(stage, -1)
+    wall_in(stage, 1.1, 0.9, 0.8)
+    assert.is_true(falls.get_up(actor, { within = 3 }))
+    assert.is_true(actor.position.x > 1.45)
+  end)
+
+  it("finds its footing on stairs", function()
+    scenery.vary(4, function(stage, between)
+      stage:stairs(14, 0.18, 0.28)
+      local actor = cast.person(stage, { 0, 1.9, -3.6 })
+      falls.strike(actor.character, stage.turn * vec3(between(-1, 1), 0, between(-1, 1)), 100)
+      stage.world:run(5)
+      assert.is_true(falls.get_up(actor))
+      assert_upright(actor.character)
+    end)
+  end)
+
+  it("does not stand inside someone who stands over it, or who gets up with it", function()
+    local stage = scenery.stage()
+    local first, second = lying(stage, 1, { 0, 0.01, 20 }), lying(stage, 1)
+    first.character.ragdoll.level_only = true
+    first.character.position = second.position
+    local onlooker = cast.person(stage, second.position)
+    first:task(function() first:get_up() end)
+    assert.is_true(falls.get_up(second))
+    for _, pair in ipairs { { first, second }, { first, onlooker }, { second, onlooker } } do
+      assert.is_true(pair[1].position:distance(pair[2].position) > 0.7)
+    end
+    assert.near(0, onlooker.position:length(), 0.02)
+  end)
+
+  it("rides a moving platform", function()
+    local stage = scenery.stage { floor = false }
+    local platform = stage:block({ -6, -1, -6 }, { 6, 0, 6 }, { motion = "kinematic", velocity = { 3, 0, 0 } })
+    local actor = cast.person(stage, { 0, 0, 0 })
+    stage.world:run(0.5)
+    actor.character:go_limp()
     assert.is_true(falls.get_up(actor))
-    assert.equal("standing", actor.character.mode)
-    assert.near(0, actor.position:distance { pelvis.x, 0, pelvis.z }, 0.05)
+    assert.is_true(level_distance(actor.position, platform.position) < 1.5)
+  end)
+
+  for side, direction in pairs { back = 1, front = -1 } do
+    it("rises from its " .. side .. " with the matching motion", function()
+      local actor, character = lying(scenery.stage(), direction)
+      local function chest_faces() return select(2, character:bone "chest").forward.y end
+      assert.equal(side == "back", character.ragdoll.face_up)
+      local rising, faced = 0, nil
+      falls.get_up(actor, nil, function()
+        rising = rising + (character.mode == "getting_up" and 1 or 0)
+        if rising == 18 then faced = chest_faces() end
+      end)
+      assert.is_true(faced * direction > 0.7)
+      assert.near(character.rig.motions["get_up_" .. side].duration * 60, rising, 25)
+    end)
+  end
+
+  it("blends in 18 ticks, from the pelvis outward", function()
+    local _, character = lying(scenery.stage(), 1)
+    local function turn_of(bone) return select(2, character:bone(bone)) end
+    local function wrist() return turn_of("left_forearm"):inverse() * turn_of "left_hand" end
+    local lay, held = falls.positions(character), wrist()
+    character:stand_up { at = character:standing_room(), motion = "get_up_back", blend = 0.3 }
+    assert.near(0, falls.farthest_move(lay, falls.positions(character)), 0.005)
+    for _ = 1, 18 do
+      assert.is_true(character.ragdoll.blend < 1)
+      character.world:step()
+      if character.ragdoll.blend < 0.15 then assert.near(0, wrist():angle(held), 0.05) end
+    end
+    assert.equal(1, character.ragdoll.blend)
+  end)
+
+  it("moves no bone faster than 10 m/s, and never jerks the camera's point", function()
+    scenery.vary(18, function(stage, between)
+      local actor = cast.person(stage, { 0, 0, 0 })
+      local character = actor.character
+      falls.strike_at_random(character, between)
+      stage.world:run(3.9)
+      local fastest, focus = falls.speedometer(character), character.focus
+      assert.is_true(falls.get_up(actor, nil, function()
+        assert.is_true(fastest() < 10, ("a bone moves at %g m/s"):format(fastest()))
+        assert.is_true(focus:distance(character.focus) < 2.5 / stage.world.hz)
+        focus = character.focus
+      end))
+    end, { hz = 60 })
+  end)
+
+  it("can be knocked down again halfway, with no jump", function()
+    local actor, character = lying(scenery.stage(), 1)
+    local _, code = falls.get_up(actor, nil, function()
+      if character.mode ~= "getting_up" or character.ragdoll.time_to_stand > 1 then return end
+      local before = falls.positions(character)
+      character:go_limp()
+      assert.near(0, falls.farthest_move(before, falls.positions(character)), 1e-5)
+    end)
+    assert.same({ "knocked_down", false }, { code, actor.invulnerable })
+  end)
+
+  it("can be done at once, for a respawn", function()
+    local _, character = lying(scenery.stage(), 1)
+    assert.is_true(character:stand_up { at = { 5, 0.005, 5 }, blend = 0 })
+    assert_upright(character)
+    assert.same({ nil, "not_limp", "the character is not limp" }, { character:stand_up { at = { 0, 0, 0 } } })
   end)
 end)

@@ -17,6 +17,10 @@ enum { STARTS = 10 };
 #define CRAWL_SPEED 0.7F
 #define NO_CRAWL 0.15F
 
+// In body heights a second: 9 m/s for a person.
+#define MAX_BLEND_SPEED 5.0F
+enum { BLEND_SAMPLES = 18 };
+
 // With no motion, the blend is the whole of the get-up, and takes at least this long.
 #define BARE_RISE_SECONDS 0.7F
 
@@ -103,8 +107,44 @@ static void start_blend(const kp_world *world, kp_ragdoll_record *ragdoll, kp_ve
       kp_unrotate(heading, kp_subtract(pelvis, animated.bones[rig->links[0].bone].position));
   for (int i = 0; i < ragdoll->part_count; i++) {
     float delay = i > 0 ? STAGGER * (float)rig->links[i].depth / (float)rig->depth : 0;
-    ragdoll->returns[i] = (kp_return){kp_ragdoll_difference(world, ragdoll, i, &animated),
-                                      -delay * rise->blend, (1 - STAGGER) * rise->blend};
+    ragdoll->returns[i] = kp_ragdoll_difference(world, ragdoll, i, &animated);
+    ragdoll->returns[i].time = -delay * rise->blend;
+    ragdoll->returns[i].duration = (1 - delay) * rise->blend;
+  }
+}
+
+static float depth_below(const kp_world *world, const kp_ragdoll_record *ragdoll, kp_quat heading) {
+  kp_transform character = {kp_character_of(world, ragdoll)->state.position, heading};
+  kp_transform ground = kp_transform_compose(character, kp_rise_frame(&ragdoll->rise, 0));
+  float depth = 0;
+  for (int i = 1; i < ragdoll->part_count; i++) {
+    kp_transform placed = kp_transform_relative(ground, kp_part_body(world, ragdoll, i)->transform);
+    depth = kp_max(depth, -kp_part_bottom(ragdoll->rig, ragdoll->scale, i, placed));
+  }
+  return depth;
+}
+
+static float fastest_in_blend(const kp_world *world, const kp_ragdoll_record *ragdoll) {
+  float interval = kp_max(ragdoll->returns[ragdoll->part_count - 1].duration, ragdoll->rise.blend) /
+                   BLEND_SAMPLES;
+  float farthest = 0;
+  kp_vec3 before[KP_MAX_PARTS];
+  kp_figure figure;
+  for (int sample = 0; sample <= BLEND_SAMPLES; sample++) {
+    kp_ragdoll_figure(world, ragdoll, (float)sample * interval, &figure);
+    for (int i = 0; i < ragdoll->part_count; i++) {
+      if (sample > 0) farthest = kp_max(farthest, kp_distance(before[i], figure.parts[i].position));
+      before[i] = figure.parts[i].position;
+    }
+  }
+  return farthest / interval;
+}
+
+// An arm that lay flung overhead would whip round, so then the limbs take a little longer.
+static void limit_speed(const kp_world *world, kp_ragdoll_record *ragdoll) {
+  float limit = MAX_BLEND_SPEED * kp_character_of(world, ragdoll)->state.height;
+  for (int attempt = 0; attempt < 4 && fastest_in_blend(world, ragdoll) > limit; attempt++) {
+    for (int i = 1; i < ragdoll->part_count; i++) ragdoll->returns[i].duration *= 1.2F;
   }
 }
 
@@ -123,8 +163,12 @@ static void stand_up(kp_world *world, kp_ragdoll_record *ragdoll, const kp_stand
   kp_characters_place(world, ragdoll->character, plan->room.position, forward, KP_ZERO);
   kp_characters_set_mode(world, ragdoll->character, KP_CHARACTER_GETTING_UP);
   start_blend(world, ragdoll, pelvis, start.heading);
+  ragdoll->rise.sunk = depth_below(world, ragdoll, start.heading);
   kp_ragdoll_simulate(world, ragdoll, 0, NULL);
-  if (ragdoll->rise.blend > 0) ragdoll->returning = ragdoll->rig->links[0].branch;
+  if (ragdoll->rise.blend > 0) {
+    ragdoll->returning = ragdoll->rig->links[0].branch;
+    limit_speed(world, ragdoll);
+  }
   if (ragdoll->rise.duration == 0) kp_rise_advance(world, ragdoll);
   if (ragdoll->watched) kp_ragdoll_update_idle_bodies(world, ragdoll);
 }
@@ -171,5 +215,13 @@ kp_status kp_character_get_blend(const kp_world *world, kp_character character, 
   KP_TRY(kp_ragdolls_resolve(world, character, &ragdoll, error));
   const kp_rise *rise = &ragdoll->rise;
   *blend = kp_ragdoll_is_limp(ragdoll) ? 0 : kp_rise_blend(rise, kp_rise_time(world, rise));
+  return KP_OK;
+}
+
+kp_status kp_character_get_time_to_stand(const kp_world *world, kp_character character,
+                                         float *seconds, kp_error *error) {
+  kp_ragdoll_record *ragdoll = NULL;
+  KP_TRY(kp_ragdolls_resolve(world, character, &ragdoll, error));
+  *seconds = kp_max(ragdoll->rise.duration - kp_rise_time(world, &ragdoll->rise), 0);
   return KP_OK;
 }

@@ -65,12 +65,17 @@ static kp_status attach_to_skeleton(kp_rig *rig, kp_error *error) {
   return KP_OK;
 }
 
+// A unit vector keeps its bits, so a rig made again from its description is the same rig.
+static kp_vec3 direction_or(kp_vec3 vector, kp_vec3 fallback) {
+  return fabsf(kp_length_squared(vector) - 1) < 1e-6F ? vector : kp_unit_or(vector, fallback);
+}
+
 static void frame_joint(kp_part *part, const kp_part *parent, kp_link *link) {
   kp_vec3 outward = kp_unit_or(kp_subtract(center_of(part), part->anchor), KP_UP);
   kp_vec3 along = kp_unit_or(kp_subtract(part->point1, part->point0), outward);
-  part->axis = kp_unit_or(part->axis, along);
+  part->axis = direction_or(part->axis, along);
   part->cone_axis =
-      kp_unit_or(part->joint == KP_JOINT_BALL ? part->cone_axis : KP_ZERO, part->axis);
+      direction_or(part->joint == KP_JOINT_BALL ? part->cone_axis : KP_ZERO, part->axis);
   kp_transform own = {part->anchor, kp_quat_between(KP_RIGHT, part->axis)};
   kp_quat tilt = kp_quat_between(part->axis, part->cone_axis);
   kp_transform socket = {part->anchor, kp_quat_multiply(tilt, own.rotation)};

@@ -2,12 +2,13 @@
 -- this file to change the rules; each step is one call into the core.
 local ability = require "kipup.ability"
 local check = require "kipup.check"
+local kind_of = require("kipup.core").api.type
 
 ---@class kipup.Actor
 local Actor = require "kipup.actor"
 
 ---@class kipup.GetUpOptions
----@field timeout? number How long a body that will not sleep may go on moving, from the start of the state; 4 s.
+---@field timeout? number How long a body that will not sleep may go on moving, from when it went limp; 4 s.
 ---@field max_speed? number After the time-out, it stays down if it moves faster than this over the ground; 1.5 m/s.
 ---@field within? number How far from the pelvis to look for room; the character's height.
 ---@field back? kipup.Clip|string The motion for a body that lies face up; the rig's `get_up_back`.
@@ -17,7 +18,7 @@ local Actor = require "kipup.actor"
 ---@field invulnerable? number How long it stays immune once it stands; 0.5 s.
 
 local check_motion = check.that("a Clip or a clip's name", function(value)
-  return type(value) == "string" or require("kipup.core").api.type(value) == "Clip"
+  return type(value) == "string" or kind_of(value) == "Clip"
 end)
 
 local OPTIONS = {
@@ -34,8 +35,8 @@ local OPTIONS = {
 ---@param actor kipup.Actor
 ---@param timeout number
 local function settle(actor, timeout)
-  local character = actor.character
-  while character.mode == "ragdoll" and not character.ragdoll.asleep and actor.state_time < timeout do
+  local character, ragdoll = actor.character, actor.character.ragdoll
+  while character.mode == "ragdoll" and not ragdoll.asleep and ragdoll.limp_time < timeout do
     actor:wait()
   end
 end
@@ -96,8 +97,9 @@ function Actor:get_up(options)
     if not started then return nil, code, detail end
   end
   local grace = options.invulnerable or 0.5
+  -- All at once, so that it holds even if a saved game restarts the state halfway.
+  self:protect(character.ragdoll.time_to_stand + grace + self.world.tick_seconds)
   while character.mode == "getting_up" do
-    self:protect(grace + 2 * self.world.tick_seconds) -- Handlers run before this does, next tick.
     self:wait()
   end
   local standing = character.mode == "standing"

@@ -39,4 +39,8 @@ KP_API kp_status kp_character_stand_up(kp_world *world, kp_character character,
 KP_API kp_status kp_character_get_blend(const kp_world *world, kp_character character, float *blend,
                                         kp_error *error);
 
+// The seconds until a character that is getting up stands. In another mode it is 0.
+KP_API kp_status kp_character_get_time_to_stand(const kp_world *world, kp_character character,
+                                                float *seconds, kp_error *error);
+
 #endif

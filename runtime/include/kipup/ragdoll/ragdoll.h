@@ -26,7 +26,8 @@ typedef struct kp_ragdoll {
   const kp_joint *joints;        // Each part's joint with its parent. The first is none.
   const kp_shape *const *shapes; // Capsules along Y, at this scale.
   kp_ragdoll_settings settings;
-  bool asleep; // Limp and at rest.
+  bool asleep;      // Limp and at rest.
+  double limp_time; // The seconds since it went limp, or 0 in another mode.
 } kp_ragdoll;
 
 typedef struct kp_part_state {
@@ -44,7 +45,7 @@ KP_API kp_status kp_ragdoll_configure(kp_world *world, kp_character character,
 // It does nothing to a character that is limp already.
 KP_API kp_status kp_character_go_limp(kp_world *world, kp_character character, kp_error *error);
 
-// An impulse on the simulated parts as one rigid whole, so no light part is flung. `at` is a point
+// An impulse on the simulated parts as a whole, so no light part is flung. `at` is a point
 // in the world, or NULL for their centre of mass. The spin that it adds is at most 6 rad/s.
 KP_API kp_status kp_ragdoll_push(kp_world *world, kp_character character, kp_vec3 impulse,
                                  const kp_vec3 *at, kp_error *error);
