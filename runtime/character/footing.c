@@ -31,7 +31,8 @@ static float floor_before(kp_mover *mover, const riser *face, float floor) {
     if (kp_mover_probe(mover, beside(face, -offsets[i], top), beside(face, -offsets[i], bottom),
                        &ground) &&
         kp_mover_can_stand_on(mover, ground.normal)) {
-      return kp_max(floor, ground.point.y);
+      float rise = -kp_dot(ground.normal, face->inward) / ground.normal.y;
+      return kp_max(floor, ground.point.y + offsets[0] * kp_max(rise, 0));
     }
   }
   return floor;

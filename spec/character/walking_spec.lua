@@ -91,9 +91,9 @@ describe("a walking character", function()
       local degrees = between(10, 44)
       local height = 2 * math.tan(math.rad(degrees))
       stage:ramp({ 0, 0, -1 }, degrees, 3)
-      stage:block({ -9, 0, -9 }, { 9, height + 0.34, -3 })
+      stage:block({ -9, 0, -9 }, { 9, height + 0.35, -3 })
       local character = stage:character { 0, 0, 0 }
-      assert.near(height + 0.34 + REST, stage:walk(character, { 0, 0, -3 }, 2).y, 1e-3)
+      assert.near(height + 0.35 + REST, stage:walk(character, { 0, 0, -3 }, 2).y, 1e-3)
     end)
   end)
 
