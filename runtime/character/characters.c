@@ -27,6 +27,7 @@ static kp_character_state state_at_rest(kp_vec3 position, kp_vec3 forward, float
 
 static kp_character_record make_record(const kp_character_definition *definition) {
   kp_character_record record = {.profile = definition->profile,
+                                .least_up = kp_least_up_of(&definition->profile),
                                 .mass = definition->mass,
                                 .strength = definition->strength,
                                 .flying = definition->flying};
@@ -93,8 +94,9 @@ void kp_characters_remove(kp_world *world, int index) {
 kp_mover kp_characters_mover(kp_world *world, int index, float height, kp_character *self) {
   const kp_character_record *record = kp_characters_at(world, index);
   *self = kp_characters_handle(world, index);
-  kp_mover mover = kp_mover_make(world, &record->profile, height, record->state.position,
-                                 kp_body_at(world, record->body)->layer, self);
+  kp_filter filter = kp_mover_filter(world, kp_body_at(world, record->body)->layer, self);
+  kp_mover mover = kp_mover_make(world, &record->profile, record->least_up, height, filter);
+  mover.origin = record->state.position;
   mover.feet = record->state.remainder;
   return mover;
 }

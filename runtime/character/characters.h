@@ -12,8 +12,9 @@ typedef struct kp_character_record {
   kp_character_state state;
   kp_character_input input; // For the coming tick.
   kp_profile profile;
-  double walked; // Level metres on its own legs, for a walk cycle.
-  float mass;    // Never 0.
+  float least_up; // Of the profile's slope: a cosine is too slow for every move.
+  double walked;  // Level metres on its own legs, for a walk cycle.
+  float mass;     // Never 0.
   float strength;
   bool flying;
   bool driven; // While set, a step leaves it alone: something else, such as a network, places it.

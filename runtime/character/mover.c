@@ -2,7 +2,6 @@
 
 #include "base/elementary.h"
 #include "character/characters.h"
-#include "geometry/closest.h"
 #include "geometry/ray.h"
 
 #define MAX_NEWTON_STEPS 24
@@ -30,17 +29,19 @@ kp_filter kp_mover_filter(const kp_world *world, int layer, const kp_character *
                      .ignored_character_count = self->id != 0};
 }
 
-kp_mover kp_mover_make(kp_world *world, const kp_profile *profile, float height, kp_vec3 origin,
-                       int layer, const kp_character *self) {
-  // Ground at exactly the profile's slope is walkable, and a sheer wall never is.
-  float least_up = kp_max(kp_cosf(profile->slope) - 1e-4F, 0.02F);
+// Ground at exactly the profile's slope is walkable, and a sheer wall never is.
+float kp_least_up_of(const kp_profile *profile) {
+  return kp_max(kp_cosf(profile->slope) - 1e-4F, 0.02F);
+}
+
+kp_mover kp_mover_make(kp_world *world, const kp_profile *profile, float least_up, float height,
+                       kp_filter filter) {
   return (kp_mover){
       .world = world,
       .near = &world->characters->surroundings,
-      .filter = kp_mover_filter(world, layer, self),
+      .filter = filter,
       .unseen = -1,
       .gathered = KP_EMPTY_BOUNDS,
-      .origin = origin,
       .radius = profile->radius + profile->margin / 2,
       .skin = profile->margin / 2,
       .low = profile->radius,
@@ -58,7 +59,7 @@ void kp_surroundings_free(kp_surroundings *near) {
   arrfree(near->undecided);
 }
 
-static kp_bounds swept_bounds(const kp_mover *mover, kp_vec3 motion) {
+static inline kp_bounds swept_bounds(const kp_mover *mover, kp_vec3 motion) {
   kp_vec3 end = kp_add(mover->feet, motion);
   kp_bounds bounds = {kp_lowest(mover->feet, end), kp_highest(mover->feet, end)};
   bounds.lower.y += mover->low;
@@ -105,7 +106,8 @@ static void gather(kp_mover *mover, kp_bounds bounds) {
 void kp_mover_expect(kp_mover *mover, kp_vec3 motion) {
   float length = kp_length(motion);
   float rise = length * kp_min(mover->steepest, 4);
-  kp_bounds bounds = kp_bounds_grown(swept_bounds(mover, motion), length / 2 + mover->radius / 6);
+  kp_bounds bounds =
+      kp_bounds_grown(swept_bounds(mover, motion), length / 2 + 10 * KP_MOVER_TOLERANCE);
   bounds.lower.y -= mover->step + 2 * rise;
   bounds.upper.y += rise;
   gather(mover, bounds);
@@ -160,6 +162,17 @@ static bool meet(const kp_mover *mover, int index, kp_vec3 motion, float before,
   return true;
 }
 
+// Whether a point is on the same side of all three edges, whichever way round they run.
+static inline bool is_over_face(kp_vec3 point, const kp_vec3 corners[3], kp_vec3 normal) {
+  kp_vec3 first = kp_subtract(corners[0], point);
+  kp_vec3 second = kp_subtract(corners[1], point);
+  kp_vec3 third = kp_subtract(corners[2], point);
+  kp_vec3 across = kp_cross(normal, first);
+  float side = kp_dot(across, second);
+  if (side * kp_dot(across, third) >= 0) return false;
+  return side * kp_dot(normal, kp_cross(second, third)) > 0;
+}
+
 // The usual hit, on the inside of a triangle, needs no search.
 static bool meet_face(const kp_mover *mover, int index, kp_vec3 motion, kp_touch *touch) {
   const kp_fence *fence = &mover->near->fences[index];
@@ -171,15 +184,13 @@ static bool meet_face(const kp_mover *mover, int index, kp_vec3 motion, kp_touch
   kp_vec3 point = kp_add_scaled(mover->feet, motion, kp_max(fraction, 0));
   point.y += fence->normal.y > 0 ? mover->low : mover->high;
   point = kp_add_scaled(point, fence->normal, -mover->radius);
-  const kp_vec3 *corners = piece->piece.convex.points;
-  kp_vec3 front =
-      kp_cross(kp_subtract(corners[1], corners[0]), kp_subtract(corners[2], corners[0]));
-  if (kp_edges_facing(point, corners, front)) return false;
+  if (!is_over_face(point, piece->piece.convex.points, fence->normal)) return false;
   *touch = (kp_touch){fence->normal, point, 0, fraction, piece->slot};
   return true;
 }
 
-static bool may_meet(const kp_mover *mover, const kp_fence *fence, kp_vec3 motion, float before) {
+static inline bool may_meet(const kp_mover *mover, const kp_fence *fence, kp_vec3 motion,
+                            float before) {
   float gap = kp_dot(fence->normal, mover->feet) - fence->offset;
   float approach = -kp_dot(fence->normal, motion);
   if (kp_min(gap, gap - approach) >= -KP_MOVER_TOLERANCE) return false;

@@ -55,9 +55,12 @@ typedef struct kp_mover {
 // Admits what collides with `layer`, but for `*self`, which may be none and must outlive it.
 kp_filter kp_mover_filter(const kp_world *world, int layer, const kp_character *self);
 
-// A mover with its feet at `origin`, which meets what that filter admits.
-kp_mover kp_mover_make(kp_world *world, const kp_profile *profile, float height, kp_vec3 origin,
-                       int layer, const kp_character *self);
+// The y of the steepest normal that a profile stands on.
+float kp_least_up_of(const kp_profile *profile);
+
+// A mover at the world's origin, until its own `origin` is set.
+kp_mover kp_mover_make(kp_world *world, const kp_profile *profile, float least_up, float height,
+                       kp_filter filter);
 
 void kp_surroundings_free(kp_surroundings *near);
 

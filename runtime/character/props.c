@@ -1,7 +1,6 @@
 #include "character/props.h"
 
 #include "dynamics/dynamics.h"
-#include "kipup/dynamics/forces.h"
 
 // A load of more than this many times its own mass would make a prop shake.
 #define MAX_LOAD 4
@@ -49,7 +48,8 @@ static void weigh(kp_world *world, const kp_character_record *record, bool stirs
   float radius = record->profile.radius;
   kp_vec3 point = kp_add_scaled(state->position, kp_subtract(KP_UP, state->ground_normal), radius);
   float load = kp_min(record->mass, MAX_LOAD * felt_mass(body, point, KP_UP));
-  kp_body_apply_force(world, state->ground, (kp_vec3){0, load * world->gravity.y, 0}, &point, NULL);
+  if (stirs) kp_dynamics_wake(world, slot);
+  kp_dynamics_load(world, slot, (kp_vec3){0, load * world->gravity.y, 0}, point);
 }
 
 void kp_press_on_props(kp_world *world, const kp_character_record *record,

@@ -15,7 +15,7 @@ static uint64_t stamp_of(const kp_world *world, const kp_character_record *recor
 
 bool kp_character_rests(kp_world *world, int index, const kp_character_input *input) {
   const kp_character_record *record = kp_characters_at(world, index);
-  if (record->rested != stamp_of(world, record) || !is_idle(record, input)) return false;
+  if (!is_idle(record, input) || record->rested != stamp_of(world, record)) return false;
   kp_character self = kp_characters_handle(world, index);
   kp_filter filter = kp_mover_filter(world, kp_body_at(world, record->body)->layer, &self);
   filter.kinds &= ~(uint32_t)KP_STATIC_BODIES;

@@ -69,8 +69,10 @@ static int layer_of(const kp_world *world, kp_character character) {
 kp_status kp_world_try_move(kp_world *world, const kp_trial *trial, kp_trial_result *result,
                             kp_error *error) {
   KP_TRY(check_trial(world, trial, error));
-  kp_mover mover = kp_mover_make(world, &trial->profile, trial->profile.height, trial->from,
-                                 layer_of(world, trial->ignore), &trial->ignore);
+  const kp_profile *profile = &trial->profile;
+  kp_filter filter = kp_mover_filter(world, layer_of(world, trial->ignore), &trial->ignore);
+  kp_mover mover = kp_mover_make(world, profile, kp_least_up_of(profile), profile->height, filter);
+  mover.origin = trial->from;
   if (!trial->characters) mover.filter.kinds &= ~(KP_CHARACTER_CAPSULES | KP_RAGDOLL_BONES);
   kp_mover_recover(&mover);
   kp_touch ground;

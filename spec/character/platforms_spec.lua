@@ -56,6 +56,15 @@ describe("a character on a platform", function()
     end)
   end)
 
+  it("does not hold back a crate that rides behind it", function()
+    local stage = scenery.stage()
+    local platform = add_platform(stage, { 4, 0, 0 })
+    local crate = stage:block({ -1.16, 1, -0.4 }, { -0.36, 1.8, 0.4 }, { motion = "dynamic", velocity = { 4, 0, 0 } })
+    stage:character { 0, 1, 0 }
+    stage.world:run(1)
+    assert.near(platform.position.x - 0.76, crate.position.x, 0.01)
+  end)
+
   it("is swept off by a wall, and not carried through it", function()
     local stage = scenery.stage()
     stage:block({ 2, 1.1, -5 }, { 2.05, 4, 5 })
@@ -89,13 +98,13 @@ describe("a character among props", function()
     assert.near(-0.645, character.position.z, 0.02)
   end)
 
-  it("stands still on a light crate", function()
+  it("stands still on a light crate, which goes to sleep under it", function()
     local stage = scenery.stage()
     local crate = stage:block({ -0.4, 0, -0.4 }, { 0.4, 0.5, 0.4 }, { motion = "dynamic", mass = 2 })
     local character = stage:character { 0.1, 0.8, 0 }
     stage.world:run(3)
     assert.near(0, character.position:distance { 0.1, 0.5 + REST, 0 }, 0.02)
-    assert.equal(crate, character.ground)
+    assert.is_true(crate == character.ground and crate.asleep)
   end)
 
   it("tips a plank by its weight", function()
