@@ -3,6 +3,9 @@
 #include "base/error.h"
 #include "character/move.h"
 
+// Ground that is slower than this may be about to sleep, and a moving capsule would wake it.
+#define STILL_SPEED 0.05F
+
 kp_status kp_check_body_profile(const kp_profile *profile, kp_error *error) {
   KP_TRY(kp_profile_check(profile, error));
   return kp_check_range("radius", profile->radius, KP_MIN_CHARACTER_RADIUS, 1000, error);
@@ -123,6 +126,7 @@ void kp_characters_update_capsule(kp_world *world, int index, bool teleports) {
   kp_vec3 old = kp_body_at(world, record->body)->transform.position;
   // Props meet it as they meet its ground. With its own speed it would push them with no limit.
   kp_vec3 velocity = record->state.ground_velocity;
+  if (kp_length(velocity) < STILL_SPEED) velocity = KP_ZERO;
   if (kp_distance(velocity, kp_body_at(world, record->body)->velocity) > 0) {
     kp_body_launch(world, record->body, velocity, KP_ZERO);
   }

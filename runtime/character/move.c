@@ -18,11 +18,14 @@ static void store_position(kp_mover *mover, kp_character_state *state) {
 
 // `ground` is NULL in the air.
 static void store_ground(const kp_world *world, const kp_touch *ground, kp_character_state *state) {
+  // On the same prop, the pose is still the one that it last followed.
+  bool stays = ground && state->ground.id == kp_body_handle(world, ground->slot).id &&
+               kp_body_at(world, ground->slot)->motion == KP_DYNAMIC && state->grounded;
   state->grounded = ground != NULL;
   state->ground = ground ? kp_body_handle(world, ground->slot) : (kp_body){0};
   state->ground_normal = ground ? ground->normal : KP_UP;
-  state->ground_pose =
-      ground ? kp_body_at(world, ground->slot)->transform : (kp_transform){KP_ZERO, KP_IDENTITY};
+  if (!ground) state->ground_pose = (kp_transform){KP_ZERO, KP_IDENTITY};
+  if (ground && !stays) state->ground_pose = kp_body_at(world, ground->slot)->transform;
   if (ground) state->momentum = KP_ZERO;
   if (!ground) state->ground_velocity = KP_ZERO;
 }
@@ -39,12 +42,22 @@ static bool same_rotation(kp_quat a, kp_quat b) {
   return a.x == b.x && a.y == b.y && a.z == b.z && a.w == b.w;
 }
 
+// A prop that is settling trembles. Following that would move the capsule, which keeps it awake.
+static bool only_trembles(const kp_body_record *body, kp_transform old) {
+  const float least = 1e-3F;
+  kp_quat turn = kp_quat_multiply(body->transform.rotation, kp_quat_inverse(old.rotation));
+  return body->motion == KP_DYNAMIC &&
+         kp_distance(body->transform.position, old.position) < least &&
+         kp_length((kp_vec3){turn.x, turn.y, turn.z}) < least / 2;
+}
+
 // Follows the platform from where it last was, and gives how far that took the character. Other
 // riders are no obstacle, since some have yet to be carried.
 static kp_vec3 carry(kp_world *world, int index, int platform) {
   kp_character_state *state = &kp_characters_at(world, index)->state;
   kp_transform old = state->ground_pose;
   kp_transform now = kp_body_at(world, platform)->transform;
+  if (only_trembles(kp_body_at(world, platform), old)) return KP_ZERO;
   kp_vec3 motion = kp_subtract(now.position, old.position);
   if (!same_rotation(old.rotation, now.rotation)) {
     kp_quat turn =
