@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { RELIABLE, LOOSE, CHANNEL_COUNT };
-enum { SILENCE_MILLISECONDS = 5000, SOCKET_BUFFER = 1 << 20 };
+enum { SILENCE_MILLISECONDS = 5000, SOCKET_BUFFER = 1 << 20, LINGERING_ROUNDS = 150 };
 
 static const char *const TYPE = "UDP transport";
 
@@ -137,17 +137,38 @@ static int get_port(lua_State *L) {
   return 1;
 }
 
-static int close_transport(lua_State *L) {
+static int free_transport(lua_State *L) {
   transport *self = luaL_checkudata(L, 1, TYPE);
   release_packet(self);
   if (!self->host) return 0;
-  enet_host_flush(self->host);
   for (size_t peer = 0; peer < self->host->peerCount; peer++) {
     enet_peer_disconnect_now(&self->host->peers[peer], 0);
   }
   enet_host_destroy(self->host);
   self->host = NULL;
   return 0;
+}
+
+static bool has_unconfirmed_messages(const ENetHost *host) {
+  for (size_t index = 0; index < host->peerCount; index++) {
+    const ENetPeer *peer = &host->peers[index];
+    if (peer->state == ENET_PEER_STATE_DISCONNECT_LATER) return true;
+  }
+  return false;
+}
+
+// A peer throws away what it has not read when it hears of the end, such as the reason for it. So
+// this waits a moment for the last messages to be confirmed.
+static int close_transport(lua_State *L) {
+  const transport *self = luaL_checkudata(L, 1, TYPE);
+  if (self->host) enet_host_flush(self->host);
+  for (int round = 0; round < LINGERING_ROUNDS; round++) {
+    if (!self->host || !has_unconfirmed_messages(self->host)) break;
+    ENetEvent event;
+    if (enet_host_service(self->host, &event, 2) > 0 && event.packet)
+      enet_packet_destroy(event.packet);
+  }
+  return free_transport(L);
 }
 
 __attribute__((visibility("default"))) int luaopen_kipup_net(lua_State *L);
@@ -161,7 +182,7 @@ int luaopen_kipup_net(lua_State *L) {
                                      {"port", get_port},
                                      {"close", close_transport},
                                      {"__close", close_transport},
-                                     {"__gc", close_transport},
+                                     {"__gc", free_transport},
                                      {0}};
   if (enet_initialize() != 0) return luaL_error(L, "ENet failed to start");
   luaL_newmetatable(L, TYPE);

@@ -39,6 +39,7 @@ local OPTIONS = {
 ---@field id? integer Its player's.
 ---@field actor? kipup.Actor The copy of its player's actor.
 ---@field corrections integer How often its prediction has been wrong.
+---Internal from here on.
 ---@field options kipup.ClientOptions
 ---@field peer? integer
 ---@field level integer

@@ -26,10 +26,12 @@ local games = require "kipup.game"
 ---@field on_server? table<string, fun(player: kipup.Player, ...: any)> The only events that clients may send.
 ---@field on_client? table<string, fun(client: kipup.Client, ...: any)> The events that the server sends.
 
+---What a server and a client share.
 ---@class kipup.Endpoint
----@field world kipup.World
+---@field world kipup.World The world that it runs.
 ---@field dropped table<string, integer> How many messages were dropped, by reason.
----@field closed boolean
+---@field closed boolean Whether it has been closed.
+---Internal from here on.
 ---@field rules kipup.NetworkRules
 ---@field transport kipup.Transport
 ---@field source string|table The game file, or what it would return.

@@ -26,6 +26,7 @@ local EASY_QUEUE = 0.07 -- A longer queue is worked off at two frames a tick.
 ---@field dropped table<string, integer> How many of its messages were dropped, by reason.
 ---@field bytes_sent integer With 40 for the headers of each message.
 ---@field server kipup.Server
+---Internal from here on.
 ---@field peer integer The transport's number for it.
 ---@field feed kipup.core.Feed
 ---@field credit number Bytes that it may still be sent.

@@ -47,6 +47,7 @@ local OPTIONS = {
 ---A world that clients join. Stepping the world runs it.
 ---@class kipup.Server: kipup.Endpoint
 ---@field players kipup.Player[] In the order of joining.
+---Internal from here on.
 ---@field token? string
 ---@field max_players integer
 ---@field level integer The digest of the level.

@@ -6,6 +6,7 @@ local kipup = require "kipup"
 local vec3 = kipup.vec3
 
 local RADIANS_A_PIXEL, STICK_RADIANS_A_SECOND, ZOOM_A_NOTCH = 0.006, 2.5, 1.15
+local FOLLOWING_DISTANCE = 15
 local CATCH_UP_RATE = 10 -- Per second.
 local PICK_PIXELS, PICK_METRES = 16, 0.5
 
@@ -20,7 +21,7 @@ Director.__index = Director
 
 ---@return kipup.viewer.Director
 function Director.new()
-  local camera = Camera.new { yaw = 0, pitch = math.rad(55), distance = 15, field = math.rad(45) }
+  local camera = Camera.new { yaw = 0, pitch = math.rad(55), distance = FOLLOWING_DISTANCE, field = math.rad(45) }
   return setmetatable({ camera = camera, wants_player = true }, Director)
 end
 
@@ -36,6 +37,7 @@ function Director:track(player)
   if not focus and (self.followed or self.wants_player) then
     self.followed, self.wants_player = player(), true
     focus = self.followed and frames.focus(self.followed)
+    if focus then self.camera:set_distance(math.min(self.camera.distance, FOLLOWING_DISTANCE)) end
   end
   self.earlier, self.latest = self.latest or focus, focus
 end
