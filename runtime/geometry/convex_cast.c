@@ -58,10 +58,23 @@ static bool will_sink(const cast *moving, float radius, float depth) {
   return approach > 0 && radius * approach * approach > 4 * depth;
 }
 
+// A corner that lands on the seam between two pieces meets each at its rim, where many normals are
+// valid. The face's own is the one that the whole surface has.
+static kp_vec3 prefer_face(const cast *moving, kp_vec3 normal) {
+  kp_vec3 corners[KP_MAX_HULL_VERTICES];
+  kp_vec3 face;
+  kp_convex_face(moving->other, normal, corners, &face);
+  float approach = -kp_dot(face, moving->path.direction);
+  kp_vec3 lowest = kp_convex_support(moving->convex, kp_negate(face));
+  float gap = kp_dot(face, kp_subtract(lowest, corners[0])) - approach * moving->contact;
+  return approach > 1e-3F && gap > -KP_TOUCHING_DEPTH / 2 ? face : normal;
+}
+
 // Sharp pieces have no one normal where they only touch, so theirs is taken once they have sunk
 // in. If that was well past the touch, the point is taken back there.
 static kp_separation meeting_of_sharp(cast *moving) {
   kp_separation meeting = moving->now;
+  meeting.normal = prefer_face(moving, meeting.normal);
   if (moving->travelled - moving->contact < 4 * KP_TOUCHING_DEPTH) return meeting;
   move_to(moving, moving->contact);
   meeting.point = moving->now.point;

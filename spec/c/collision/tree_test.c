@@ -1,0 +1,232 @@
+// The trees under constant change, against a plain list of spheres.
+#include <stdlib.h>
+
+#include "collision/nearby.h"
+#include "kipup/world/world.h"
+#include "support/brute_force.h"
+#include "support/test.h"
+
+enum { MOST_BALLS = 600 };
+
+typedef struct ball {
+  kp_body body; // Zero while there is none.
+  kp_vec3 center;
+  float radius;
+  bool enabled;
+  int layer;
+} ball;
+
+typedef struct crowd {
+  kp_world *world;
+  dice roll;
+  ball balls[MOST_BALLS];
+  kp_hit items[MOST_BALLS];
+} crowd;
+
+static int open_crowd(void **state) {
+  crowd *scene = *state = calloc(1, sizeof *scene);
+  kp_world_definition definition = kp_world_defaults();
+  return kp_world_create(&definition, &scene->world, NULL);
+}
+
+static int close_crowd(void **state) {
+  kp_world_destroy(((crowd *)*state)->world);
+  free(*state);
+  return 0;
+}
+
+static uint32_t pick(crowd *scene, uint32_t count) {
+  return kp_random_below(&scene->roll.random, count);
+}
+
+static void add_ball(crowd *scene, ball *added, kp_vec3 center, float radius, kp_motion motion) {
+  *added =
+      (ball){.center = center, .radius = radius, .enabled = true, .layer = (int)pick(scene, 3)};
+  kp_shape *shape = NULL;
+  assert_ok(kp_shape_create_sphere(radius, &shape, NULL));
+  kp_body_definition definition = kp_body_defaults();
+  definition.shape = shape;
+  definition.transform.position = center;
+  definition.motion = motion;
+  definition.layer = added->layer;
+  assert_ok(kp_world_add_body(scene->world, &definition, &added->body, NULL));
+  kp_shape_release(shape);
+}
+
+static void move_ball(crowd *scene, ball *moved, kp_vec3 center) {
+  moved->center = center;
+  assert_ok(
+      kp_body_set_transform(scene->world, moved->body, (kp_transform){center, KP_IDENTITY}, NULL));
+}
+
+static void switch_ball(crowd *scene, ball *switched) {
+  switched->enabled = !switched->enabled;
+  kp_body_switch(scene->world, kp_id_index(switched->body.id), switched->enabled);
+}
+
+static void change_motion(crowd *scene, const ball *changed) {
+  kp_body_state now;
+  assert_ok(kp_body_read(scene->world, changed->body, &now, NULL));
+  now.definition.motion = pick(scene, 3);
+  assert_ok(kp_body_redefine(scene->world, changed->body, &now.definition, NULL));
+}
+
+static void change_one(crowd *scene) {
+  ball *chosen = &scene->balls[pick(scene, MOST_BALLS)];
+  kp_vec3 anywhere = roll_vector(&scene->roll, 15);
+  if (!chosen->body.id) {
+    float radius = roll_length(&scene->roll, 0.1F, pick(scene, 50) ? 1 : 8);
+    add_ball(scene, chosen, anywhere, radius, pick(scene, 3));
+    return;
+  }
+  switch (pick(scene, 6)) {
+  case 0: move_ball(scene, chosen, anywhere); break;
+  case 1: switch_ball(scene, chosen); break;
+  case 2: change_motion(scene, chosen); break;
+  case 3:
+    assert_ok(kp_body_destroy(scene->world, chosen->body, NULL));
+    *chosen = (ball){0};
+    break;
+  default: move_ball(scene, chosen, kp_add_scaled(chosen->center, anywhere, 0.02F));
+  }
+}
+
+static int times_found(const kp_hits *hits, kp_body body) {
+  int times = 0;
+  for (int i = 0; i < hits->count; i++) times += hits->items[i].body.id == body.id;
+  return times;
+}
+
+// The balls within `radius` of a segment are among the hits, once each, and no others are.
+static void check_found(const crowd *scene, const kp_hits *hits, const kp_vec3 ends[2],
+                        float radius, uint32_t layers) {
+  kp_vec3 way = kp_subtract(ends[1], ends[0]);
+  int found = 0;
+  for (const ball *each = scene->balls; each < scene->balls + MOST_BALLS; each++) {
+    if (!each->enabled || !(layers >> each->layer & 1)) continue;
+    float along = kp_dot(kp_subtract(each->center, ends[0]), way) / kp_max(kp_dot(way, way), 1e-9F);
+    float gap = kp_distance(each->center, kp_add_scaled(ends[0], way, kp_clamp(along, 0, 1))) -
+                each->radius - radius;
+    int times = gap < 1e-3F ? times_found(hits, each->body) : 0;
+    if (gap < -1e-3F) assert_int_equal(times, 1);
+    found += times;
+  }
+  assert_int_equal(hits->total, found);
+  for (const kp_hit *hit = hits->items + 1; hit < hits->items + hits->count; hit++) {
+    assert_true(hit[-1].distance - hit[-1].depth <= hit->distance - hit->depth);
+  }
+}
+
+static void check_is_first(const kp_hit *hit, const kp_hits *hits) {
+  assert_int_equal(hit->body.id, hits->count ? hits->items->body.id : 0);
+}
+
+static void check_overlaps(crowd *scene, kp_vec3 center, const kp_filter *filter) {
+  kp_hits hits = {scene->items, MOST_BALLS, 0, 0};
+  assert_ok(kp_world_overlap_sphere(scene->world, center, 6, filter, &hits, NULL));
+  check_found(scene, &hits, (kp_vec3[]){center, center}, 6, filter->layers);
+  kp_hit few[3];
+  kp_hits nearest = {few, 3, 0, 0};
+  assert_ok(kp_world_overlap_sphere(scene->world, center, 6, filter, &nearest, NULL));
+  assert_int_equal(nearest.total, hits.total);
+  for (int i = 0; i < nearest.count; i++) assert_int_equal(few[i].body.id, hits.items[i].body.id);
+  assert_ok(kp_world_closest_point(scene->world, center, 6, filter, few, NULL));
+  check_is_first(few, &hits);
+}
+
+static void check_queries(crowd *scene, const kp_shape *probe) {
+  kp_vec3 ends[2] = {roll_vector(&scene->roll, 15)};
+  ends[1] = pick(scene, 4) ? roll_vector(&scene->roll, 15) : kp_add(ends[0], (kp_vec3){0, -9, 0});
+  kp_filter filter = {.layers = 1 + pick(scene, 7)};
+  check_overlaps(scene, ends[0], &filter);
+  kp_hits hits = {scene->items, MOST_BALLS, 0, 0};
+  kp_hit first;
+  kp_ray ray = {ends[0], kp_subtract(ends[1], ends[0]), kp_distance(ends[0], ends[1])};
+  assert_ok(kp_world_raycast_all(scene->world, &ray, &filter, &hits, NULL));
+  assert_ok(kp_world_raycast(scene->world, &ray, &filter, &first, NULL));
+  check_found(scene, &hits, ends, 0, filter.layers);
+  check_is_first(&first, &hits);
+  kp_sweep sweep = {probe, {ends[0], KP_IDENTITY}, ends[1]};
+  assert_ok(kp_world_sweep_all(scene->world, &sweep, &filter, &hits, NULL));
+  assert_ok(kp_world_sweep(scene->world, &sweep, &filter, &first, NULL));
+  check_found(scene, &hits, ends, probe->radius, filter.layers);
+  check_is_first(&first, &hits);
+}
+
+static void queries_follow_every_change_without_allocating(void **state) {
+  crowd *scene = *state;
+  kp_shape *probe = NULL;
+  assert_ok(kp_shape_create_sphere(0.7F, &probe, NULL));
+  for (int round = 0; round < trial_count(2000); round++) {
+    for (uint32_t left = pick(scene, 20) ? pick(scene, 4) : 300; left > 0; left--)
+      change_one(scene);
+    long before = allocations_so_far();
+    check_queries(scene, probe);
+    assert_int_equal(allocations_so_far(), before);
+  }
+  kp_shape_release(probe);
+}
+
+static void switching_and_moving_allocate_nothing(void **state) {
+  crowd *scene = *state;
+  for (int i = 0; i < MOST_BALLS; i++) {
+    add_ball(scene, &scene->balls[i], roll_vector(&scene->roll, 15), 1, KP_DYNAMIC);
+  }
+  long before = allocations_so_far();
+  for (int round = 0; round < 6; round++) {
+    kp_clear_body_changes(scene->world);
+    for (int i = 0; i < MOST_BALLS; i++) {
+      switch_ball(scene, &scene->balls[i]);
+      move_ball(scene, &scene->balls[i], roll_vector(&scene->roll, 15));
+    }
+    check_overlaps(scene, KP_ZERO, &(kp_filter){.layers = 7});
+  }
+  assert_int_equal(allocations_so_far(), before);
+}
+
+// Equal centres cannot be cut apart, and a geometric series is cut one ball at a time.
+static void awkward_layouts_keep_the_tree_shallow(void **state) {
+  crowd *scene = *state;
+  float place = 1e-30F;
+  for (int i = 0; i < MOST_BALLS; i++) {
+    place *= 1.147F;
+    add_ball(scene, &scene->balls[i], (kp_vec3){i % 4 ? place : 0, 0, 0}, 0.001F + place / 9,
+             KP_STATIC);
+    check_overlaps(scene, KP_UP, &(kp_filter){.layers = 7});
+  }
+  int *slots = NULL;
+  kp_bodies_within(scene->world, kp_bounds_grown((kp_bounds){KP_ZERO, KP_ZERO}, 1e6F), NULL,
+                   &slots);
+  assert_int_equal(kp_array_count(slots), MOST_BALLS);
+  for (int i = 0; i < MOST_BALLS; i++) assert_int_equal(slots[i], i);
+  arrfree(slots);
+}
+
+static void the_log_holds_one_entry_a_slot_with_its_first_bounds(void **state) {
+  crowd *scene = *state;
+  const kp_collision *store = scene->world->collision;
+  add_ball(scene, scene->balls, KP_ZERO, 1, KP_STATIC);
+  kp_clear_body_changes(scene->world);
+  uint64_t version = store->static_version;
+  move_ball(scene, scene->balls, (kp_vec3){5, 0, 0});
+  assert_true(store->static_version > version);
+  assert_ok(kp_body_destroy(scene->world, scene->balls->body, NULL));
+  version = store->static_version;
+  add_ball(scene, scene->balls, KP_UP, 3, KP_DYNAMIC);
+  assert_int_equal(store->static_version, version);
+  assert_int_equal(kp_array_count(store->changes), 1);
+  assert_int_equal(store->changes->flags, KP_BODY_REMOVED | KP_BODY_ADDED);
+  assert_near_vector(store->changes->old_bounds.upper, ((kp_vec3){1, 1, 1}), 0);
+}
+
+#define CROWD_TEST(test) cmocka_unit_test_setup_teardown(test, open_crowd, close_crowd)
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      CROWD_TEST(queries_follow_every_change_without_allocating),
+      CROWD_TEST(switching_and_moving_allocate_nothing),
+      CROWD_TEST(awkward_layouts_keep_the_tree_shallow),
+      CROWD_TEST(the_log_holds_one_entry_a_slot_with_its_first_bounds),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
