@@ -6,9 +6,19 @@
 #include "collision/search.h"
 #include "geometry/axes.h"
 
+// A query is short enough for calls to the shared checks to show, so these call only to fail.
+static inline kp_status check_vector(const char *name, kp_vec3 value, kp_error *error) {
+  return kp_is_in_range(value) ? KP_OK : kp_check_vector(name, value, error);
+}
+
+static inline kp_status check_length(const char *name, float value, kp_error *error) {
+  return value >= 0 && value <= KP_MAX_MAGNITUDE ? KP_OK
+                                                 : kp_check_not_negative(name, value, error);
+}
+
 static bool is_list(const void *items, int count) { return count == 0 || (count > 0 && items); }
 
-static kp_status begin(const kp_search *search, kp_error *error) {
+static inline kp_status begin(const kp_search *search, kp_error *error) {
   const kp_filter *filter = search->filter;
   if (filter && !(is_list(filter->ignored_bodies, filter->ignored_body_count) &&
                   is_list(filter->ignored_characters, filter->ignored_character_count))) {
@@ -77,15 +87,15 @@ kp_status kp_world_penetrations(kp_world *world, const kp_shape *shape, kp_trans
 
 kp_status kp_world_overlap_sphere(kp_world *world, kp_vec3 center, float radius,
                                   const kp_filter *filter, kp_hits *hits, kp_error *error) {
-  KP_TRY(kp_check_vector("center", center, error));
+  KP_TRY(check_vector("center", center, error));
   return kp_world_overlap_capsule(world, center, center, radius, filter, hits, error);
 }
 
 kp_status kp_world_overlap_capsule(kp_world *world, kp_vec3 point0, kp_vec3 point1, float radius,
                                    const kp_filter *filter, kp_hits *hits, kp_error *error) {
-  KP_TRY(kp_check_vector("point0", point0, error));
-  KP_TRY(kp_check_vector("point1", point1, error));
-  KP_TRY(kp_check_not_negative("radius", radius, error));
+  KP_TRY(check_vector("point0", point0, error));
+  KP_TRY(check_vector("point1", point1, error));
+  KP_TRY(check_length("radius", radius, error));
   kp_search search = {world, filter, hits, kp_scale(kp_add(point0, point1), 0.5F), false};
   kp_convex volume = kp_convex_capsule(kp_subtract(point0, search.origin),
                                        kp_subtract(point1, search.origin), radius);
@@ -94,9 +104,9 @@ kp_status kp_world_overlap_capsule(kp_world *world, kp_vec3 point0, kp_vec3 poin
 
 kp_status kp_world_overlap_box(kp_world *world, kp_vec3 center, kp_vec3 size, kp_quat rotation,
                                const kp_filter *filter, kp_hits *hits, kp_error *error) {
-  KP_TRY(kp_check_vector("center", center, error));
-  KP_TRY(kp_check_vector("size", size, error));
-  KP_TRY(kp_check_not_negative("each side of size", kp_smallest(size), error));
+  KP_TRY(check_vector("center", center, error));
+  KP_TRY(check_vector("size", size, error));
+  KP_TRY(check_length("each side of size", kp_smallest(size), error));
   KP_TRY(kp_check_rotation("rotation", rotation, error));
   kp_convex volume = kp_convex_box(kp_transform_normalized((kp_transform){KP_ZERO, rotation}),
                                    kp_scale(size, 0.5F));
@@ -105,11 +115,14 @@ kp_status kp_world_overlap_box(kp_world *world, kp_vec3 center, kp_vec3 size, kp
 }
 
 static kp_status cast_ray(const kp_search *search, const kp_ray *ray, kp_error *error) {
-  KP_TRY(kp_check_vector("origin", ray->origin, error));
-  KP_TRY(kp_check_direction("direction", ray->direction, error));
-  KP_TRY(kp_check_not_negative("distance", ray->distance, error));
+  KP_TRY(check_vector("origin", ray->origin, error));
+  KP_TRY(check_vector("direction", ray->direction, error));
+  KP_TRY(check_length("distance", ray->distance, error));
   kp_vec3 direction = kp_unit_or(ray->direction, KP_ZERO);
-  if (kp_length_squared(direction) == 0) direction = kp_vec3_normalized(ray->direction);
+  if (kp_length_squared(direction) == 0) {
+    KP_TRY(kp_check_direction("direction", ray->direction, error));
+    direction = kp_vec3_normalized(ray->direction);
+  }
   return run_probe(search, &(kp_probe){.kind = KP_PROBE_RAY, .path = {direction, ray->distance}},
                    error);
 }
@@ -126,13 +139,13 @@ kp_status kp_world_raycast_all(kp_world *world, const kp_ray *ray, const kp_filt
 }
 
 static kp_status cast_shape(const kp_search *search, const kp_sweep *sweep, kp_error *error) {
-  KP_TRY(kp_check_vector("from", sweep->from.position, error));
-  KP_TRY(kp_check_vector("to", sweep->to, error));
-  kp_probe probe = {.kind = KP_PROBE_SWEEP};
-  KP_TRY(convex_of(sweep->shape, sweep->from, &probe.convex, error));
+  KP_TRY(check_vector("from", sweep->from.position, error));
+  KP_TRY(check_vector("to", sweep->to, error));
+  kp_convex convex;
+  KP_TRY(convex_of(sweep->shape, sweep->from, &convex, error));
   kp_vec3 way = kp_subtract(sweep->to, sweep->from.position);
-  probe.path = (kp_course){kp_unit_or(way, KP_ZERO), kp_length(way)};
-  probe.bounds = kp_convex_bounds(&probe.convex);
+  kp_course path = {kp_unit_or(way, KP_ZERO), kp_length(way)};
+  kp_probe probe = {KP_PROBE_SWEEP, path, kp_convex_bounds(&convex), &convex};
   return run_probe(search, &probe, error);
 }
 
@@ -149,8 +162,8 @@ kp_status kp_world_sweep_all(kp_world *world, const kp_sweep *sweep, const kp_fi
 
 kp_status kp_world_closest_point(kp_world *world, kp_vec3 point, float within,
                                  const kp_filter *filter, kp_hit *hit, kp_error *error) {
-  KP_TRY(kp_check_vector("point", point, error));
-  KP_TRY(kp_check_not_negative("within", within, error));
+  KP_TRY(check_vector("point", point, error));
+  KP_TRY(check_length("within", within, error));
   kp_hits one = {.items = hit, .capacity = 1};
   kp_probe probe = {.kind = KP_PROBE_POINT, .path.length = within};
   return run_probe(&(kp_search){world, filter, &one, point, true}, &probe, error);

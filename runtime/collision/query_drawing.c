@@ -53,8 +53,8 @@ void kp_draw_probe(const kp_search *search, const kp_probe *probe) {
   if (probe->kind == KP_PROBE_POINT && stop) end = stop->point;
   kp_draw_line(search->world, pen_for(search), search->origin, end);
   if (probe->kind == KP_PROBE_SWEEP) {
-    draw_convex(search, &probe->convex, search->origin);
-    draw_convex(search, &probe->convex, end);
+    draw_convex(search, probe->convex, search->origin);
+    draw_convex(search, probe->convex, end);
   }
   draw_hits(search);
 }

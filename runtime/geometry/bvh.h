@@ -31,9 +31,7 @@ typedef struct kp_bvh_entry {
 } kp_bvh_entry;
 
 static inline kp_bvh_entry kp_bvh_entry_of(kp_bounds bounds, int item) {
-  return (kp_bvh_entry){{bounds.lower.x, bounds.lower.y, bounds.lower.z, 0},
-                        {bounds.upper.x, bounds.upper.y, bounds.upper.z, 0},
-                        item};
+  return (kp_bvh_entry){kp_float4_from(bounds.lower), kp_float4_from(bounds.upper), item};
 }
 
 static inline int kp_bvh_nodes_needed(int entry_count) { return entry_count + 1; }
@@ -115,7 +113,7 @@ typedef struct kp_walk_stop {
 // A walk that tries nearer leaves first: along the way of a moving box, or outward from a point.
 typedef struct kp_ordered_walk {
   kp_float4 entry_origins[3], exit_origins[3], inverses[3];
-  int entry_sides[3], exit_sides[3];
+  kp_int4 entry_sides, exit_sides; // By axis: how many bytes into a kp_bounds4.
   kp_bvh bvh;
   int count;
   kp_walk_stop stack[3 * KP_MAX_BVH_DEPTH + 4];
@@ -123,23 +121,21 @@ typedef struct kp_ordered_walk {
 
 typedef enum kp_walk_order { KP_WALK_ALONG, KP_WALK_OUTWARD } kp_walk_order;
 
-static inline void kp_ordered_walk_aim_axis(kp_ordered_walk *walk, int axis, const float ends[2],
-                                            float direction) {
-  int backward = direction < 0;
-  walk->entry_sides[axis] = axis + 3 * backward;
-  walk->exit_sides[axis] = axis + 3 - 3 * backward;
-  walk->entry_origins[axis] = kp_float4_of(ends[1 - backward]);
-  walk->exit_origins[axis] = kp_float4_of(ends[backward]);
-  walk->inverses[axis] = kp_float4_of((float)(1 - 2 * backward) / kp_max(fabsf(direction), 1e-20F));
-}
-
 // The direction is of unit length, or zero for an outward walk.
 static inline __attribute__((always_inline)) void
 kp_ordered_walk_aim(kp_ordered_walk *walk, kp_bounds start, kp_vec3 direction) {
-  start = kp_bounds_grown(start, kp_walk_allowance(start));
-  kp_ordered_walk_aim_axis(walk, 0, (float[]){start.lower.x, start.upper.x}, direction.x);
-  kp_ordered_walk_aim_axis(walk, 1, (float[]){start.lower.y, start.upper.y}, direction.y);
-  kp_ordered_walk_aim_axis(walk, 2, (float[]){start.lower.z, start.upper.z}, direction.z);
+  float allowance = kp_walk_allowance(start);
+  kp_float4 lower = kp_float4_from(start.lower) - allowance;
+  kp_float4 upper = kp_float4_from(start.upper) + allowance;
+  kp_float4 heading = kp_float4_from(direction);
+  kp_int4 backward = heading < 0;
+  kp_float4 inverse = 1 / kp_float4_select(backward, kp_float4_min(heading, kp_float4_of(-1e-20F)),
+                                           kp_float4_max(heading, kp_float4_of(1e-20F)));
+  kp_float4_spread(kp_float4_select(backward, lower, upper), walk->entry_origins);
+  kp_float4_spread(kp_float4_select(backward, upper, lower), walk->exit_origins);
+  kp_float4_spread(inverse, walk->inverses);
+  walk->entry_sides = ((kp_int4){0, 1, 2, 0} + (backward & 3)) * (int)sizeof(kp_float4);
+  walk->exit_sides = ((kp_int4){3, 4, 5, 0} - (backward & 3)) * (int)sizeof(kp_float4);
 }
 
 static inline void kp_ordered_walk_start(kp_ordered_walk *walk, const kp_bvh *bvh) {
@@ -148,14 +144,18 @@ static inline void kp_ordered_walk_start(kp_ordered_walk *walk, const kp_bvh *bv
   walk->count = 1;
 }
 
+static inline kp_float4 kp_side_at(const kp_bounds4 *boxes, unsigned offset) {
+  return *(const kp_float4 *)((const char *)boxes + offset);
+}
+
 static inline kp_float4 kp_entry_gap(const kp_ordered_walk *walk, const kp_bounds4 *boxes,
                                      int axis) {
-  return boxes->sides[walk->entry_sides[axis]] - walk->entry_origins[axis];
+  return kp_side_at(boxes, walk->entry_sides[axis]) - walk->entry_origins[axis];
 }
 
 static inline kp_float4 kp_exit_gap(const kp_ordered_walk *walk, const kp_bounds4 *boxes,
                                     int axis) {
-  return boxes->sides[walk->exit_sides[axis]] - walk->exit_origins[axis];
+  return kp_side_at(boxes, walk->exit_sides[axis]) - walk->exit_origins[axis];
 }
 
 // Distances along a walk are rounded in proportion to their size.
@@ -193,13 +193,13 @@ static inline unsigned kp_boxes_around(const kp_ordered_walk *walk, const kp_bou
 static inline int32_t kp_take_nearest(const kp_bvh *bvh, const kp_bvh_node *node, unsigned lanes,
                                       kp_float4 distances, kp_walk_stop **top) {
   int nearest = kp_take_lane(&lanes);
-  kp_bvh_prefetch(bvh, node->children[nearest]);
+
   kp_walk_stop *bottom = *top;
   while (lanes) {
     int lane = kp_take_lane(&lanes);
     int farther = distances[lane] < distances[nearest] ? nearest : lane;
     nearest ^= lane ^ farther;
-    kp_bvh_prefetch(bvh, node->children[lane]);
+    kp_bvh_prefetch(bvh, node->children[farther]);
     kp_walk_stop *place = (*top)++;
     for (; place > bottom && place[-1].distance < distances[farther]; place--) *place = place[-1];
     *place = (kp_walk_stop){node->children[farther], distances[farther]};

@@ -18,14 +18,15 @@ kp_vec3 kp_face_normal(const kp_vec3 corners[3]) {
   return kp_unit_or(area, KP_ZERO);
 }
 
+static inline unsigned is_beyond(kp_vec3 point, kp_vec3 from, kp_vec3 to, kp_vec3 normal) {
+  return kp_dot(kp_cross(kp_subtract(to, from), normal), kp_subtract(point, from)) > 0;
+}
+
 unsigned kp_edges_facing(kp_vec3 point, const kp_vec3 corners[3], kp_vec3 normal) {
   if (kp_length_squared(normal) == 0) return 7;
-  unsigned edges = 0;
-  for (int edge = 0; edge < 3; edge++) {
-    kp_vec3 outward = kp_cross(kp_subtract(corners[(edge + 1) % 3], corners[edge]), normal);
-    edges |= (unsigned)(kp_dot(outward, kp_subtract(point, corners[edge])) > 0) << edge;
-  }
-  return edges;
+  return is_beyond(point, corners[0], corners[1], normal) |
+         is_beyond(point, corners[1], corners[2], normal) << 1 |
+         is_beyond(point, corners[2], corners[0], normal) << 2;
 }
 
 kp_vec3 kp_closest_on_triangle(kp_vec3 point, const kp_vec3 corners[3]) {
@@ -64,7 +65,7 @@ static kp_vec3 closest_in_box(kp_vec3 point, kp_vec3 half_size) {
 }
 
 // Half the derivative of the squared distance to the box, at a fraction along the segment.
-static float slope_at(kp_vec3 start, kp_vec3 span, float fraction, kp_vec3 half_size) {
+static inline float slope_at(kp_vec3 start, kp_vec3 span, float fraction, kp_vec3 half_size) {
   kp_vec3 point = kp_add_scaled(start, span, fraction);
   return kp_dot(span, kp_subtract(point, closest_in_box(point, half_size)));
 }

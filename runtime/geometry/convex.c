@@ -146,6 +146,10 @@ kp_separation kp_convex_separation(const kp_convex *convex, const kp_convex *oth
 }
 
 bool kp_convex_overlap(const kp_convex *convex, const kp_convex *other) {
+  if (convex->core == KP_CORE_SEGMENT && other->core == KP_CORE_TRIANGLE &&
+      kp_capsule_clears_plane(convex, KP_ZERO, other->points)) {
+    return false;
+  }
   float reach = convex->radius + other->radius + KP_TOUCHING_GAP;
   if (has_closed_form(convex, other)) return closed_form(convex->points, other).distance <= reach;
   if (has_closed_form(other, convex)) return closed_form(other->points, convex).distance <= reach;

@@ -12,6 +12,19 @@ typedef int32_t kp_int4 __attribute__((vector_size(16)));
 
 static inline kp_float4 kp_float4_of(float v) { return (kp_float4){v, v, v, v}; }
 
+static inline kp_float4 kp_float4_from(kp_vec3 v) { return (kp_float4){v.x, v.y, v.z, 0}; }
+
+// Fills a vector with each of the first three lanes.
+static inline void kp_float4_spread(kp_float4 lanes, kp_float4 spread[3]) {
+  spread[0] = kp_float4_of(lanes[0]);
+  spread[1] = kp_float4_of(lanes[1]);
+  spread[2] = kp_float4_of(lanes[2]);
+}
+
+static inline kp_float4 kp_float4_select(kp_int4 mask, kp_float4 chosen, kp_float4 otherwise) {
+  return (kp_float4)((mask & (kp_int4)chosen) | (~mask & (kp_int4)otherwise));
+}
+
 // kp_int4_signs packs the sign of each lane, and so the result of a comparison, into one bit.
 #ifdef __SSE2__
 static inline kp_float4 kp_float4_min(kp_float4 a, kp_float4 b) {
@@ -27,11 +40,11 @@ static inline unsigned kp_int4_signs(kp_int4 lanes) {
 }
 #else
 static inline kp_float4 kp_float4_min(kp_float4 a, kp_float4 b) {
-  return (kp_float4)(((a < b) & (kp_int4)a) | (~(a < b) & (kp_int4)b));
+  return kp_float4_select(a < b, a, b);
 }
 
 static inline kp_float4 kp_float4_max(kp_float4 a, kp_float4 b) {
-  return (kp_float4)(((a > b) & (kp_int4)a) | (~(a > b) & (kp_int4)b));
+  return kp_float4_select(a > b, a, b);
 }
 
 static inline unsigned kp_int4_signs(kp_int4 lanes) {

@@ -37,7 +37,7 @@ static bool probe_piece(const kp_probe *probe, float limit, const kp_convex *oth
                         kp_impact *impact) {
   if (probe->kind == KP_PROBE_RAY) return kp_convex_raycast(probe->path, limit, other, impact);
   if (probe->kind == KP_PROBE_SWEEP) {
-    return kp_convex_cast(&probe->convex, probe->path, limit, other, impact);
+    return kp_convex_cast(probe->convex, probe->path, limit, other, impact);
   }
   *impact = kp_convex_nearest_to_origin(other);
   return impact->distance <= limit + KP_TOUCHING_GAP;
@@ -120,6 +120,6 @@ bool kp_shape_probe(const kp_probe *probe, float limit, const kp_shape *shape,
 
 bool kp_shape_cast(const kp_convex *convex, kp_course path, float limit, const kp_shape *shape,
                    kp_transform transform, kp_shape_impact *found) {
-  kp_probe probe = {KP_PROBE_SWEEP, path, kp_convex_bounds(convex), *convex};
+  kp_probe probe = {KP_PROBE_SWEEP, path, kp_convex_bounds(convex), convex};
   return kp_shape_probe(&probe, limit, shape, transform, found);
 }

@@ -8,12 +8,13 @@ kp_convex kp_shape_convex(const kp_shape *shape, kp_transform transform) {
     return kp_convex_capsule(kp_subtract(transform.position, half),
                              kp_add(transform.position, half), shape->radius);
   }
-  kp_convex convex = kp_convex_box(transform, shape->half_size);
-  if (shape->kind == KP_HULL) {
-    convex.core = KP_CORE_HULL;
-    convex.hull = shape->hull;
-  }
-  return convex;
+  kp_vec3 axes[3];
+  kp_axes_of(transform.rotation, axes);
+  return (kp_convex){.core = shape->kind == KP_HULL ? KP_CORE_HULL : KP_CORE_BOX,
+                     .center = transform.position,
+                     .axes = {axes[0], axes[1], axes[2]},
+                     .half_size = shape->half_size,
+                     .hull = shape->hull};
 }
 
 kp_bounds kp_shape_bounds(const kp_shape *shape, kp_transform transform) {

@@ -7,7 +7,7 @@
 // Nearer than this, the line between two rounded points is a poor normal.
 #define NEARLY_MEETING 1e-3F
 
-static kp_separation separation_of(kp_point_pair pair) {
+static inline kp_separation separation_of(kp_point_pair pair) {
   kp_vec3 offset = kp_subtract(pair.first, pair.second);
   float distance = kp_length(offset);
   return (kp_separation){distance, distance > 1e-15F ? kp_scale(offset, 1 / distance) : KP_UP,
@@ -148,4 +148,14 @@ kp_separation kp_segment_from_triangle(const kp_vec3 ends[2], const kp_vec3 corn
   move_ends(ends, (kp_separation){best.distance - KP_TOUCHING_GAP, best.normal, KP_ZERO}, moved);
   best.point = nearest_of_triangle(moved, corners, normal, &pierces).point;
   return best;
+}
+
+bool kp_capsule_clears_plane(const kp_convex *capsule, kp_vec3 offset, const kp_vec3 corners[3]) {
+  kp_vec3 area = kp_cross(kp_subtract(corners[1], corners[0]), kp_subtract(corners[2], corners[0]));
+  float first = kp_dot(area, kp_subtract(capsule->points[0], corners[0]));
+  float second = kp_dot(area, kp_subtract(capsule->points[1], corners[0]));
+  float rise = kp_dot(area, offset);
+  float clearance =
+      kp_max(kp_min(first, second) + kp_min(rise, 0), -kp_max(first, second) - kp_max(rise, 0));
+  return clearance > (capsule->radius + KP_TOUCHING_DEPTH) * kp_length(area);
 }

@@ -72,9 +72,9 @@ typedef enum kp_probe_kind { KP_PROBE_RAY, KP_PROBE_SWEEP, KP_PROBE_POINT } kp_p
 // A search for the nearest piece. A ray and a point are at the origin, with bounds of zero.
 typedef struct kp_probe {
   kp_probe_kind kind;
-  kp_course path;   // A point has no direction, and its length is how far it looks.
-  kp_bounds bounds; // At the start.
-  kp_convex convex; // Of a sweep.
+  kp_course path;          // A point has no direction, and its length is how far it looks.
+  kp_bounds bounds;        // At the start.
+  const kp_convex *convex; // Of a sweep.
 } kp_probe;
 
 // False if no piece is within `limit`. Of several pieces that it starts in, it gives the deepest.
