@@ -55,9 +55,9 @@ static inline float kp_walk_allowance(kp_bounds bounds) {
   return 2e-4F + 1e-6F * kp_largest(kp_highest(bounds.upper, kp_negate(bounds.lower)));
 }
 
-// A large hierarchy does not fit in the cache. This asks for a child that is put off until later,
-// so that its wait overlaps the work on its siblings.
-static inline void kp_bvh_prefetch(const kp_bvh *bvh, int32_t child) {
+// A large hierarchy does not fit in the cache. This asks for a child as soon as it is known to be
+// needed, so that the waits for siblings overlap. GCC drops the call unless it is inlined.
+static inline __attribute__((always_inline)) void kp_bvh_prefetch(const kp_bvh *bvh, int32_t child) {
   uintptr_t node = (uintptr_t)bvh->nodes + (size_t)child * sizeof(kp_bvh_node);
   uintptr_t item = (uintptr_t)bvh->items + (size_t)~child * bvh->item_size;
   const char *start = (const char *)(child >= 0 ? node : item);
@@ -194,12 +194,13 @@ static inline int32_t kp_take_nearest(const kp_bvh *bvh, const kp_bvh_node *node
                                       kp_float4 distances, kp_walk_stop **top) {
   int nearest = kp_take_lane(&lanes);
 
+  kp_bvh_prefetch(bvh, node->children[nearest]);
   kp_walk_stop *bottom = *top;
   while (lanes) {
     int lane = kp_take_lane(&lanes);
     int farther = distances[lane] < distances[nearest] ? nearest : lane;
     nearest ^= lane ^ farther;
-    kp_bvh_prefetch(bvh, node->children[farther]);
+    kp_bvh_prefetch(bvh, node->children[lane]);
     kp_walk_stop *place = (*top)++;
     for (; place > bottom && place[-1].distance < distances[farther]; place--) *place = place[-1];
     *place = (kp_walk_stop){node->children[farther], distances[farther]};
