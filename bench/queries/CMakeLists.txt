@@ -1,1 +1,2 @@
-kipup_benchmark(queries main.cpp scene.cpp ours.cpp jolt.cpp JOLT)
+kipup_benchmark(queries main.cpp scene.cpp ours.cpp jolt.cpp referee.cpp scripted.cpp JOLT)
+target_link_libraries(bench_queries PRIVATE kipup_lua)

@@ -1,6 +1,6 @@
 // Overlaps, rays and sweeps beside Jolt, and how they scale.
 //
-//   queries [props | terrain | scale]
+//   queries [props | terrain | scale | lua]
 #include <malloc.h>
 
 #include <cmath>
@@ -34,21 +34,35 @@ struct Match {
 
 static const char *const NAMES[] = {"overlap", "ray, 50 m", "sweep, 5 m"};
 
+// How far from a surface an answer stops, or how deep it has let the cast go at the other's stop.
+static double error_of(const Match &match, size_t index, float answer, float other) {
+  const Scene &scene = match.ours.scene;
+  auto gap_at = [&](float distance) {
+    return gap_along(scene, match.ask, scene.queries[index], distance);
+  };
+  double error = answer > 0 ? std::fabs(gap_at(answer)) : answer == 0 ? gap_at(0) : 0;
+  return other >= 0 && (answer < 0 || other < answer) ? std::fmax(error, -gap_at(other)) : error;
+}
+
 static void report_agreement(const Match &match) {
   int hits = 0;
-  int disputed = 0;
-  int apart = 0;
-  float miss = match.ask == Ask::overlap ? 0 : -1;
+  int disputes = 0;
+  double errors[2] = {0, 0};
   for (size_t i = 0; i < match.ours.answers.size(); i++) {
     float ours = match.ours.answers[i];
     float peers = match.peer.answers[i];
-    hits += ours != miss;
-    bool differs = match.ask == Ask::overlap ? ours != peers : (ours == miss) != (peers == miss);
-    disputed += differs;
-    apart += !differs && std::fabs(ours - peers) > 0.001F;
+    hits += match.ask == Ask::overlap ? ours > 0 : ours >= 0;
+    if (std::fabs(ours - peers) <= 0.001F) continue;
+    disputes++;
+    errors[0] = std::fmax(errors[0], error_of(match, i, ours, peers));
+    errors[1] = std::fmax(errors[1], error_of(match, i, peers, ours));
   }
-  printf("  %d of %zu queries hit; %d differ in what they find, and %d in distance by over 1 mm\n",
-         hits, match.ours.answers.size(), disputed, apart);
+  printf("  %d of %zu queries hit; %d answers differ", hits, match.ours.answers.size(), disputes);
+  if (disputes > 0 && match.ask != Ask::overlap && !match.ours.scene.props.empty()) {
+    printf(", where kipup is off by up to %.3f mm and Jolt by %.3f mm", 1e3 * errors[0],
+           1e3 * errors[1]);
+  }
+  printf("\n");
 }
 
 // Jolt is timed with its defaults, and its answers are taken with its exact settings.
@@ -108,12 +122,14 @@ static void compare_scales() {
 
 int main(int count, char **arguments) {
   std::string only = count > 1 ? arguments[1] : "";
-  if (count > 2 || !(only.empty() || only == "props" || only == "terrain" || only == "scale")) {
-    fprintf(stderr, "usage: queries [props | terrain | scale]\n");
+  if (count > 2 ||
+      !(only.empty() || only == "props" || only == "terrain" || only == "scale" || only == "lua")) {
+    fprintf(stderr, "usage: queries [props | terrain | scale | lua]\n");
     return 2;
   }
   if (only.empty() || only == "props") compare_props();
   if (only.empty() || only == "terrain") compare_terrain();
   if (only.empty() || only == "scale") compare_scales();
+  if (only.empty() || only == "lua") measure_lua_calls(scattered_props(10000));
   return 0;
 }

@@ -50,4 +50,9 @@ std::unique_ptr<Engine> load_ours(const Scene &scene);
 // leaving. With `exact` it does neither, and so answers the same question as kipup.
 std::unique_ptr<Engine> load_jolt(const Scene &scene, bool exact);
 
+// The true gap between the props and a cast that has gone `distance`; below 0 inside one.
+double gap_along(const Scene &scene, Ask ask, const Query &query, double distance);
+
+void measure_lua_calls(const Scene &scene);
+
 #endif

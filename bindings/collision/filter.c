@@ -7,6 +7,7 @@
 #include "character/character.h"
 #include "collision/body.h"
 #include "collision/lists.h"
+#include "collision/open.h"
 
 enum { MAX_LISTED = 10000 };
 
@@ -159,12 +160,80 @@ static const kp_lua_option options[] = {
     {0},
 };
 
-void kp_lua_read_filter(lua_State *L, int index, bool takes_shape, kp_lua_filter *filter) {
+static void start_filter(lua_State *L, kp_lua_filter *filter) {
   filter->core = (kp_filter){.ignored_bodies = filter->few_bodies,
                              .ignored_characters = filter->few_characters};
   filter->world = kp_lua_check(L, 1, &kp_lua_world_type, "the world");
   filter->rotation = KP_IDENTITY;
   filter->into = NULL;
   filter->body_room = filter->character_room = KP_LUA_FEW_IGNORED;
+}
+
+// Its user values are what it points to: the buffer, and a table of all the rest.
+typedef struct prepared_filter {
+  const kp_lua_type *type;
+  kp_lua_filter filter;
+} prepared_filter;
+
+static const kp_lua_type filter_type = {"PreparedFilter"};
+
+static int prepare(lua_State *L) {
+  lua_settop(L, 2);
+  prepared_filter *made = kp_lua_new(L, &filter_type, sizeof *made, 2);
+  start_filter(L, &made->filter);
+  kp_lua_read_options(L, 2, options, &made->filter);
+  int count = lua_gettop(L);
+  lua_createtable(L, count, 0);
+  for (int place = 1; place <= count; place++) {
+    lua_pushvalue(L, place);
+    lua_rawseti(L, -2, place);
+  }
+  lua_setiuservalue(L, 3, 2);
+  made->filter.into ? lua_pushvalue(L, made->filter.into_place) : lua_pushnil(L);
+  lua_setiuservalue(L, 3, 1);
+  lua_settop(L, 3);
+  return 1;
+}
+
+static void use_prepared(lua_State *L, int index, const kp_lua_filter *prepared,
+                         kp_lua_filter *filter) {
+  if (lua_touserdata(L, 1) != prepared->world) {
+    kp_lua_check(L, 1, &kp_lua_world_type, "the world");
+    kp_lua_raise(L, "the filter belongs to another world");
+  }
+  memcpy(filter, prepared, offsetof(kp_lua_filter, into_place));
+  lua_getiuservalue(L, index, 1);
+}
+
+// The commonest table is { into = buffer }, and the general reader is slower over it.
+static bool read_lone_buffer(lua_State *L, int index, kp_lua_filter *filter) {
+  lua_pushnil(L);
+  if (!lua_next(L, index)) return false;
+  kp_lua_hits *buffer = kp_lua_test(L, -1, &kp_lua_hits_type);
+  if (!buffer) return false;
+  lua_pushvalue(L, -2);
+  if (lua_next(L, index) || lua_getmetatable(L, index)) return false;
+  size_t size = 0;
+  const char *key = lua_tolstring(L, -2, &size);
+  if (size != 4 || memcmp(key, "into", 4) != 0) return false;
+  filter->into = buffer;
+  return true;
+}
+
+void kp_lua_read_filter(lua_State *L, int index, bool takes_shape, kp_lua_filter *filter) {
+  const prepared_filter *prepared = kp_lua_test(L, index, &filter_type);
+  if (prepared) {
+    use_prepared(L, index, &prepared->filter, filter);
+    return;
+  }
+  start_filter(L, filter);
+  int type = lua_type(L, index);
+if (type <= LUA_TNIL || (type == LUA_TTABLE && read_lone_buffer(L, index, filter))) return;
   kp_lua_read_options(L, index, takes_shape ? options : options + 1, filter);
+  if (filter->into) lua_pushvalue(L, filter->into_place);
+}
+
+void kp_lua_open_filters(lua_State *L) {
+  static const luaL_Reg services[] = {{"prepare_filter", prepare}, {0}};
+  kp_lua_add_private(L, services);
 }

@@ -12,14 +12,16 @@ typedef struct kp_lua_filter {
   const kp_lua_world *world;
   kp_quat rotation;
   kp_lua_hits *into; // Or NULL.
+  // For the reader.
   int into_place;
   int body_room, character_room;
   kp_body few_bodies[KP_LUA_FEW_IGNORED];
   kp_character few_characters[KP_LUA_FEW_IGNORED];
 } kp_lua_filter;
 
-// Reads the table (or nil) at `index` for a query of the world at 1. What it points to stays on
-// the stack. Only a query that takes a shape accepts `rotation`.
+// Reads the table, the prepared filter or the nil at `index` for a query of the world at 1. What it
+// points to stays on the stack, with the buffer on top. Only a query that takes a shape accepts
+// `rotation`.
 void kp_lua_read_filter(lua_State *L, int index, bool takes_shape, kp_lua_filter *filter);
 
 #endif

@@ -9,6 +9,7 @@ void kp_lua_open_shape_constructors(lua_State *L);
 void kp_lua_open_bodies(lua_State *L);
 void kp_lua_open_layers(lua_State *L);
 void kp_lua_open_hits(lua_State *L);
+void kp_lua_open_filters(lua_State *L);
 void kp_lua_open_queries(lua_State *L);
 void kp_lua_open_triggers(lua_State *L);
 

@@ -18,18 +18,19 @@ struct query {
   bool nearest;
 };
 
-static void run(lua_State *L, const query *asked, runner *core, kp_hits *hits) {
+static inline void run(lua_State *L, const query *asked, runner *core, kp_hits *hits) {
   kp_error error;
   kp_lua_check_status(L, core(kp_lua_resolve(L, asked->filter.world), asked, hits, &error), &error);
 }
 
-static void run_into_buffer(lua_State *L, const query *asked, runner *core) {
+// The buffer is on top of the stack.
+static inline void run_into_buffer(lua_State *L, const query *asked, runner *core) {
   kp_lua_hits *buffer = asked->filter.into;
   run(L, asked, core, &buffer->core);
   if (buffer->world == asked->filter.world) return;
   buffer->world = asked->filter.world;
   lua_pushvalue(L, 1);
-  lua_setiuservalue(L, asked->filter.into_place, KP_LUA_HITS_WORLD);
+  lua_setiuservalue(L, -2, KP_LUA_HITS_WORLD);
 }
 
 static int push_list(lua_State *L, const query *asked, runner *core) {
@@ -53,11 +54,11 @@ static int push_list(lua_State *L, const query *asked, runner *core) {
   return 1;
 }
 
-static int answer_all(lua_State *L, query *asked, runner *core) {
+static inline int answer_all(lua_State *L, query *asked, runner *core) {
   asked->nearest = false;
   if (!asked->filter.into) return push_list(L, asked, core);
   run_into_buffer(L, asked, core);
-  lua_pushvalue(L, asked->filter.into_place);
+
   return 1;
 }
 
@@ -66,7 +67,7 @@ static int answer_nearest(lua_State *L, query *asked, runner *core) {
   if (asked->filter.into) {
     if (asked->filter.into->core.capacity == 0) kp_lua_raise(L, "into must have room for a hit");
     run_into_buffer(L, asked, core);
-    return kp_lua_push_buffered_hit(L, asked->filter.into_place, 1);
+    return kp_lua_push_buffered_hit(L, lua_gettop(L), 1);
   }
   kp_hit hit;
   kp_hits one = {.items = &hit, .capacity = 1};

@@ -12,6 +12,17 @@
 ---@field into? kipup.Hits A buffer to fill, in place of new tables.
 ---@field rotation? kipup.Rotation Of the shape, in the queries that take one.
 
+---A filter that `world:filter` has read once and for all.
+---@class kipup.PreparedFilter
+
+---@class kipup.core
+local core = {}
+
+---@param world kipup.World
+---@param options? kipup.Filter
+---@return kipup.PreparedFilter
+function core.prepare_filter(world, options) end
+
 ---What a query found: a plain table, or a read-only view if it is in a buffer.
 ---@class kipup.Hit
 ---@field body kipup.Body
@@ -54,7 +65,7 @@ local World = {}
 ---The bodies that touch a sphere.
 ---@param center kipup.Vector
 ---@param radius number
----@param filter? kipup.Filter
+---@param filter? kipup.Filter|kipup.PreparedFilter
 ---@return kipup.Hits
 function World:overlap_sphere(center, radius, filter) end
 
@@ -62,7 +73,7 @@ function World:overlap_sphere(center, radius, filter) end
 ---@param point0 kipup.Vector
 ---@param point1 kipup.Vector
 ---@param radius number
----@param filter? kipup.Filter
+---@param filter? kipup.Filter|kipup.PreparedFilter
 ---@return kipup.Hits
 function World:overlap_capsule(point0, point1, radius, filter) end
 
@@ -70,28 +81,28 @@ function World:overlap_capsule(point0, point1, radius, filter) end
 ---@param center kipup.Vector
 ---@param size kipup.Vector
 ---@param rotation? kipup.Rotation
----@param filter? kipup.Filter
+---@param filter? kipup.Filter|kipup.PreparedFilter
 ---@return kipup.Hits
 function World:overlap_box(center, size, rotation, filter) end
 
 ---The bodies that touch a convex shape.
 ---@param shape kipup.Shape A sphere, a capsule, a box or a hull.
 ---@param position kipup.Vector
----@param filter? kipup.Filter
+---@param filter? kipup.Filter|kipup.PreparedFilter
 ---@return kipup.Hits
 function World:overlap(shape, position, filter) end
 
 ---Whether any body touches a convex shape.
 ---@param shape kipup.Shape A sphere, a capsule, a box or a hull.
 ---@param position kipup.Vector
----@param filter? kipup.Filter
+---@param filter? kipup.Filter|kipup.PreparedFilter
 ---@return boolean
 function World:overlap_any(shape, position, filter) end
 
 ---The bodies that a convex shape overlaps, deepest first. Moving it by `normal * depth` takes it out of one.
 ---@param shape kipup.Shape A sphere, a capsule, a box or a hull.
 ---@param position kipup.Vector
----@param filter? kipup.Filter
+---@param filter? kipup.Filter|kipup.PreparedFilter
 ---@return kipup.Hits
 function World:penetrations(shape, position, filter) end
 
@@ -99,7 +110,7 @@ function World:penetrations(shape, position, filter) end
 ---@param origin kipup.Vector
 ---@param direction kipup.Vector Of any length but zero.
 ---@param distance number
----@param filter? kipup.Filter
+---@param filter? kipup.Filter|kipup.PreparedFilter
 ---@return kipup.Hit?
 function World:raycast(origin, direction, distance, filter) end
 
@@ -107,7 +118,7 @@ function World:raycast(origin, direction, distance, filter) end
 ---@param origin kipup.Vector
 ---@param direction kipup.Vector Of any length but zero.
 ---@param distance number
----@param filter? kipup.Filter
+---@param filter? kipup.Filter|kipup.PreparedFilter
 ---@return kipup.Hits
 function World:raycast_all(origin, direction, distance, filter) end
 
@@ -115,7 +126,7 @@ function World:raycast_all(origin, direction, distance, filter) end
 ---@param origin kipup.Vector
 ---@param direction kipup.Vector Of any length but zero.
 ---@param distance number
----@param filter? kipup.Filter
+---@param filter? kipup.Filter|kipup.PreparedFilter
 ---@return boolean
 function World:raycast_any(origin, direction, distance, filter) end
 
@@ -123,7 +134,7 @@ function World:raycast_any(origin, direction, distance, filter) end
 ---@param shape kipup.Shape A sphere, a capsule, a box or a hull.
 ---@param from kipup.Vector
 ---@param to kipup.Vector
----@param filter? kipup.Filter
+---@param filter? kipup.Filter|kipup.PreparedFilter
 ---@return kipup.Hit?
 function World:sweep(shape, from, to, filter) end
 
@@ -131,7 +142,7 @@ function World:sweep(shape, from, to, filter) end
 ---@param shape kipup.Shape A sphere, a capsule, a box or a hull.
 ---@param from kipup.Vector
 ---@param to kipup.Vector
----@param filter? kipup.Filter
+---@param filter? kipup.Filter|kipup.PreparedFilter
 ---@return kipup.Hits
 function World:sweep_all(shape, from, to, filter) end
 
@@ -139,13 +150,13 @@ function World:sweep_all(shape, from, to, filter) end
 ---@param shape kipup.Shape A sphere, a capsule, a box or a hull.
 ---@param from kipup.Vector
 ---@param to kipup.Vector
----@param filter? kipup.Filter
+---@param filter? kipup.Filter|kipup.PreparedFilter
 ---@return boolean
 function World:sweep_any(shape, from, to, filter) end
 
 ---The nearest point on any body, or nil if there is none within the distance.
 ---@param point kipup.Vector
 ---@param within number
----@param filter? kipup.Filter
+---@param filter? kipup.Filter|kipup.PreparedFilter
 ---@return kipup.Hit?
 function World:closest_point(point, within, filter) end

@@ -57,7 +57,8 @@ static inline float kp_walk_allowance(kp_bounds bounds) {
 
 // A large hierarchy does not fit in the cache. This asks for a child as soon as it is known to be
 // needed, so that the waits for siblings overlap. GCC drops the call unless it is inlined.
-static inline __attribute__((always_inline)) void kp_bvh_prefetch(const kp_bvh *bvh, int32_t child) {
+static inline __attribute__((always_inline)) void kp_bvh_prefetch(const kp_bvh *bvh,
+                                                                  int32_t child) {
   uintptr_t node = (uintptr_t)bvh->nodes + (size_t)child * sizeof(kp_bvh_node);
   uintptr_t item = (uintptr_t)bvh->items + (size_t)~child * bvh->item_size;
   const char *start = (const char *)(child >= 0 ? node : item);

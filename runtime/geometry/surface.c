@@ -25,11 +25,11 @@ static bool is_turned(kp_quat rotation) {
 kp_piece kp_packet_piece(const kp_packet *packet, int lane, const kp_transform *transform) {
   int label = packet->labels[lane];
   kp_piece piece; // Not zeroed, which would take longer than the rest.
-piece.convex.core = KP_CORE_TRIANGLE;
-piece.convex.radius = 0;
-piece.child = -1;
-piece.triangle = label >> 6;
-piece.edges = (kp_real_edges){label & 7, label >> 3 & 7};
+  piece.convex.core = KP_CORE_TRIANGLE;
+  piece.convex.radius = 0;
+  piece.child = -1;
+  piece.triangle = label >> 6;
+  piece.edges = (kp_real_edges){label & 7, label >> 3 & 7};
   bool turned = is_turned(transform->rotation);
   for (int i = 0; i < 3; i++) {
     kp_vec3 corner = kp_packet_corner(packet, lane, i);

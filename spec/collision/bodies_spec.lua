@@ -141,6 +141,17 @@ describe("a body", function()
     assert.error_matches(function() world:add_layer("one more") end, "at most 32")
   end)
 
+  it("comes back from a save as the same part of its character", function()
+    local character = world:add_character{}
+    world.memory.parts = { character.body, character.ragdoll:bones()[3] }
+    local path = os.tmpname()
+    assert(world:save(path))
+    local copy <close> = assert(kipup.restore(path))
+    os.remove(path)
+    character = copy:characters()[1]
+    assert.same({ character.body, character.ragdoll:bones()[3] }, copy.memory.parts)
+  end)
+
   it("comes back from a save with its shape and its layers", function()
     for index, shape in ipairs(every_shape()) do
       world:add_body{ shape = shape, position = { 5 * index, 0, 0 }, layer = "layer " .. index % 2, name = shape.kind }

@@ -126,6 +126,7 @@ describe("a query", function()
       { { ignore = { enemy, plain } }, {} },
     } do
       local filter, expected, from, to = case[1], case[2], { 0, 0, 0 }, { 10, 0, 0 }
+      assert.same(expected, bodies_of(world:overlap_sphere(from, 10, world:filter(filter))))
       assert.same(expected, bodies_of(world:overlap_sphere(from, 10, filter)))
       assert.same(expected, bodies_of(world:overlap_box(from, { 20, 1, 1 }, nil, filter)))
       assert.same(expected, bodies_of(world:raycast_all(from, to, 10, filter)))
@@ -137,6 +138,40 @@ describe("a query", function()
       assert.equal(#expected > 0, world:sweep_any(ball, from, to, filter))
       assert.equal(#expected > 0, world:overlap_any(kipup.sphere{ radius = 10 }, from, filter))
     end
+  end)
+
+  it("keeps a prepared filter as it was made, through a collection and a save", function()
+    local row = {}
+    for x = 1, 40 do row[x] = add_ball(x, 0, 0) end
+    add_ball(50, 0, 0)
+    local options = { ignore = row, into = kipup.hits(4) }
+    world.memory.filter = world:filter(options)
+    table.remove(row):destroy()
+    options.ignore, options.into = nil, nil
+    collectgarbage()
+    local path = os.tmpname()
+    assert(world:save(path))
+    local copy <close> = assert(kipup.restore(path))
+    os.remove(path)
+    for _, each in ipairs{ world, copy } do
+      local hits = each:overlap_sphere({ 0, 0, 0 }, 60, each.memory.filter)
+      assert.same({ 1, 4, 49.5 }, { hits.total, hits.capacity, hits[1].distance })
+    end
+    assert.error_matches(function() copy:overlap_sphere({ 0, 0, 0 }, 1, world.memory.filter) end, "another world")
+  end)
+
+  it("names a character and its bones in hits, and ignores them as one", function()
+    add_floor()
+    local character = world:add_character{}
+    local filter = { kinds = { "character", "bone" } }
+    local standing = world:overlap_sphere({ 0, 1, 0 }, 3, filter)
+    assert.same({ 1, character }, { #standing, standing[1].character, standing[1].bone })
+    character:go_limp()
+    world:step(30)
+    local limp = world:overlap_sphere({ 0, 1, 0 }, 3, filter)
+    assert.equal(15, #limp)
+    for _, hit in ipairs(limp) do assert.same({ character, hit.body }, { hit.character, hit.bone }) end
+    assert.equal(1, #world:overlap_sphere({ 0, 1, 0 }, 3, { ignore = character }))
   end)
 
   it("finds triggers by default in a world that says so", function()
@@ -255,6 +290,7 @@ describe("a query", function()
       ["belongs to another world"] = overlap{ ignore = { stranger } },
       ["a Body, a Character or an Actor, got 3"] = overlap{ ignore = 3 },
       ["into must be a buffer"] = overlap{ into = {} },
+      ['unknown option "onto"'] = overlap{ onto = kipup.hits(1) },
       ["the world is closed"] = function()
         local other = kipup.world()
         other:overlap_sphere({ 0, 0, 0 }, 1, setmetatable({}, { __index = function() other:close() end }))

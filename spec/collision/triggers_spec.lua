@@ -125,6 +125,17 @@ describe("a trigger", function()
     }, heard)
   end)
 
+  it("counts a character once, standing or limp", function()
+    world:add_body{ shape = kipup.box{ size = { 40, 1, 40 } }, position = { 0, -0.5, 0 } }
+    local zone, character = add_zone{ 9, 9, 9 }, world:add_character{}
+    assert.same({ enter(zone, character) }, events_after(2))
+    character:go_limp{ impulse = { 50, 0, 0 } }
+    assert.same({}, events_after(300))
+    assert.same({ character }, zone:visitors())
+    character:destroy()
+    assert.same({ exit(zone, character) }, events_after(2))
+  end)
+
   it("remembers its visitors through a save", function()
     add_zone{ 2, 2, 2 }
     add_ball(0, 3)
