@@ -71,7 +71,7 @@ void measure_lua_calls(const Scene &scene) {
   luaL_openlibs(script.L);
   luaL_requiref(script.L, "kipup", luaopen_kipup, 0);
   lua_register(script.L, "nothing", [](lua_State *) { return 0; });
-if (luaL_dostring(script.L, SCRIPT)) lua_error(script.L);
+  if (luaL_dostring(script.L, SCRIPT)) lua_error(script.L);
   for (const Prop &prop : scene.props) {
     kp_vec3 place = prop.transform.position;
     script.call("add_ball", {prop.extent, place.x, place.y, place.z});
@@ -81,15 +81,16 @@ if (luaL_dostring(script.L, SCRIPT)) lua_error(script.L);
     script.call("add_point", {place.x, place.y, place.z});
   }
   double scale = 1e9 / (ROUNDS * QUERY_COUNT);
-for (const char *name : {"{ into }", "{ into, layers, ignore }", "the same, prepared"}) {
+  for (const char *name : {"{ into }", "{ into, layers, ignore }", "the same, prepared"}) {
     bench_times times = bench_alternate(run_in_lua, run_in_c, &script);
-    
+
     printf("overlap with %-25s Lua %5.0f ns   C %5.0f ns   Lua adds %4.0f ns, its loop included\n",
            name, times.ours * scale, times.peer * scale, (times.ours - times.peer) * scale);
     script.filter++;
   }
   double start = kp_clock_thread_seconds();
-script.call("idle", {ROUNDS});
-printf("the same loop round an empty C method takes %.0f ns\n", (kp_clock_thread_seconds() - start) * scale);
-lua_close(script.L);
+  script.call("idle", {ROUNDS});
+  printf("the same loop round an empty C method takes %.0f ns\n",
+         (kp_clock_thread_seconds() - start) * scale);
+  lua_close(script.L);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "character/character.h"
+#include "collision/actors.h"
 #include "collision/open.h"
 #include "collision/shape.h"
 #include "kipup/collision/body.h"
@@ -11,9 +12,6 @@
 const kp_lua_type kp_lua_body_type = {"Body"};
 
 static const char *const MOTIONS[] = {"static", "kinematic", "dynamic", NULL};
-
-// Its address is the registry's key for the sets of bodies by actor.
-static const char BODIES_BY_ACTOR = 0;
 
 typedef struct body_options {
   kp_body_definition definition;
@@ -55,46 +53,6 @@ static const kp_lua_option options[] = {
     {0},
 };
 
-int kp_lua_push_bodies_of(lua_State *L, int index) {
-  index = lua_absindex(L, index);
-  lua_rawgetp(L, LUA_REGISTRYINDEX, &BODIES_BY_ACTOR);
-  lua_pushvalue(L, index);
-  int type = lua_rawget(L, -2);
-  lua_remove(L, -2);
-  return type;
-}
-
-// Puts the body at `body` into its actor's set, or takes it out.
-static void enrol(lua_State *L, int body, bool member) {
-  int top = lua_gettop(L);
-  if (lua_getiuservalue(L, body, KP_LUA_OBJECT_ACTOR) == LUA_TTABLE) {
-    if (kp_lua_push_bodies_of(L, -1) == LUA_TNIL) {
-      lua_rawgetp(L, LUA_REGISTRYINDEX, &BODIES_BY_ACTOR);
-      lua_pushvalue(L, top + 1);
-      lua_newtable(L);
-      lua_rawset(L, -3);
-      kp_lua_push_bodies_of(L, top + 1);
-    }
-    lua_pushvalue(L, body);
-    member ? lua_pushboolean(L, true) : lua_pushnil(L);
-    lua_rawset(L, -3);
-  }
-  lua_settop(L, top);
-}
-
-static void check_actor(lua_State *L, int index) {
-  if (!lua_isnil(L, index) && !lua_istable(L, index)) {
-    kp_lua_raise_value(L, index, "actor", "an Actor or nil");
-  }
-}
-
-static void give_actor(lua_State *L, int body, int actor) {
-  enrol(L, body, false);
-  lua_pushvalue(L, actor);
-  lua_setiuservalue(L, body, KP_LUA_OBJECT_ACTOR);
-  enrol(L, body, true);
-}
-
 static void remember_shape(lua_State *L, int body, int shape) {
   lua_pushvalue(L, shape);
   lua_setiuservalue(L, body, KP_LUA_OBJECT_EXTRA);
@@ -104,7 +62,7 @@ static int add_body(lua_State *L) {
   body_options given = {.definition = kp_body_defaults(), .layer = "default"};
   kp_lua_check_world(L, 1);
   kp_lua_read_options(L, 2, options, &given);
-  if (given.actor) check_actor(L, given.actor);
+  if (given.actor) kp_lua_check_actor(L, given.actor);
   given.definition.shape = kp_lua_check_shape(L, given.shape, "shape");
   kp_world *world = kp_lua_check_world(L, 1);
   kp_body body;
@@ -115,7 +73,7 @@ static int add_body(lua_State *L) {
   kp_lua_check_status(L, kp_world_add_body(world, &given.definition, &body, &error), &error);
   kp_lua_push_body(L, 1, body);
   remember_shape(L, lua_gettop(L), given.shape);
-  if (given.actor) give_actor(L, lua_gettop(L), given.actor);
+  if (given.actor) kp_lua_give_actor(L, lua_gettop(L), given.actor);
   return 1;
 }
 
@@ -161,7 +119,7 @@ static int destroy(lua_State *L) {
   subject self = resolve(L);
   kp_error error;
   kp_lua_check_status(L, kp_body_destroy(self.world, self.body, &error), &error);
-  enrol(L, 1, false);
+  kp_lua_forget_body(L, 1);
   lua_pushnil(L);
   remember_shape(L, 1, lua_gettop(L));
   return 0;
@@ -320,36 +278,20 @@ static int get_alive(lua_State *L) {
   return 1;
 }
 
-// Replaces the object on top of the stack with its actor, and tells whether there is one.
-static bool replace_with_actor(lua_State *L) {
-  bool found = lua_getiuservalue(L, -1, KP_LUA_OBJECT_ACTOR) != LUA_TNIL;
-  lua_remove(L, -2);
-  return found;
-}
-
-int kp_lua_push_actor_of(lua_State *L, int owner, kp_body body, kp_character character) {
-  kp_lua_push_body(L, owner, body);
-  if (replace_with_actor(L) || !character.id) return 1;
-  lua_pop(L, 1);
-  kp_lua_push_character(L, owner, character);
-  replace_with_actor(L);
-  return 1;
-}
-
 // A destroyed body keeps its actor, so that its last events still reach it.
 static int get_actor(lua_State *L) {
   kp_body_state state;
   bool owned = read_if_alive(L, &state) && state.character.id;
   if (lua_getiuservalue(L, 1, KP_LUA_OBJECT_ACTOR) != LUA_TNIL || !owned) return 1;
   kp_lua_push_character(L, 1, state.character);
-  replace_with_actor(L);
+  lua_getiuservalue(L, -1, KP_LUA_OBJECT_ACTOR);
   return 1;
 }
 
 static int set_actor(lua_State *L) {
   resolve(L);
-  check_actor(L, 3);
-  give_actor(L, 1, 3);
+  kp_lua_check_actor(L, 3);
+  kp_lua_give_actor(L, 1, 3);
   return 0;
 }
 
@@ -398,13 +340,4 @@ void kp_lua_open_bodies(lua_State *L) {
   kp_lua_add_methods(L, &kp_lua_body_type, methods);
   kp_lua_add_properties(L, &kp_lua_body_type, properties);
   kp_lua_add_metamethods(L, &kp_lua_body_type, metamethods);
-  if (lua_rawgetp(L, LUA_REGISTRYINDEX, &BODIES_BY_ACTOR) == LUA_TNIL) {
-    lua_newtable(L);
-    lua_createtable(L, 0, 1);
-    lua_pushliteral(L, "k");
-    lua_setfield(L, -2, "__mode");
-    lua_setmetatable(L, -2);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &BODIES_BY_ACTOR);
-  }
-  lua_pop(L, 1);
 }

@@ -19,12 +19,6 @@ static inline kp_body kp_lua_check_body(lua_State *L, int index, kp_world **worl
   return (kp_body){object->id};
 }
 
-// Pushes the body's own actor, or else that of its character, or nil.
-int kp_lua_push_actor_of(lua_State *L, int owner, kp_body body, kp_character character);
-
-// Pushes the set of the bodies whose actor is the value at `index`, or nil. Returns its Lua type.
-int kp_lua_push_bodies_of(lua_State *L, int index);
-
 // The layer that the string at `index` names. An unknown name raises, with the nearest known one.
 int kp_lua_check_layer(lua_State *L, int index, const kp_lua_world *world, const char *name);
 

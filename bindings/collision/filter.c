@@ -5,6 +5,7 @@
 
 #include "base/vector.h"
 #include "character/character.h"
+#include "collision/actors.h"
 #include "collision/body.h"
 #include "collision/lists.h"
 #include "collision/open.h"
@@ -228,7 +229,7 @@ void kp_lua_read_filter(lua_State *L, int index, bool takes_shape, kp_lua_filter
   }
   start_filter(L, filter);
   int type = lua_type(L, index);
-if (type <= LUA_TNIL || (type == LUA_TTABLE && read_lone_buffer(L, index, filter))) return;
+  if (type <= LUA_TNIL || (type == LUA_TTABLE && read_lone_buffer(L, index, filter))) return;
   kp_lua_read_options(L, index, takes_shape ? options : options + 1, filter);
   if (filter->into) lua_pushvalue(L, filter->into_place);
 }

@@ -1,6 +1,7 @@
 #include "collision/hits.h"
 
 #include "character/character.h"
+#include "collision/actors.h"
 #include "collision/bodies.h"
 #include "collision/body.h"
 #include "collision/open.h"

@@ -4,6 +4,7 @@ void kp_lua_open_collision(lua_State *L) {
   kp_lua_open_shapes(L);
   kp_lua_open_shape_constructors(L);
   kp_lua_open_bodies(L);
+  kp_lua_open_actors_of_bodies(L);
   kp_lua_open_layers(L);
   kp_lua_open_hits(L);
   kp_lua_open_filters(L);

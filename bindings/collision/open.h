@@ -7,6 +7,7 @@
 void kp_lua_open_shapes(lua_State *L);
 void kp_lua_open_shape_constructors(lua_State *L);
 void kp_lua_open_bodies(lua_State *L);
+void kp_lua_open_actors_of_bodies(lua_State *L);
 void kp_lua_open_layers(lua_State *L);
 void kp_lua_open_hits(lua_State *L);
 void kp_lua_open_filters(lua_State *L);
