@@ -43,8 +43,6 @@ typedef struct kp_course {
   float length;
 } kp_course;
 
-typedef kp_course kp_path; // Its old name, which clashes with a path through a navigation space.
-
 // Where a cast ends.
 typedef struct kp_impact {
   float distance;
