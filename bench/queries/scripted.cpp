@@ -8,7 +8,7 @@
 #include "scene.h"
 
 // Few enough queries to stay in the cache, so that the difference is not lost in its noise.
-enum { QUERY_COUNT = 100, ROUNDS = 2000 };
+enum { QUERY_COUNT = 100, ROUNDS = 100, PAIRS = 101 };
 
 static const char SCRIPT[] = R"(
   local kipup = require "kipup"
@@ -46,15 +46,13 @@ struct Script {
   }
 };
 
-static double run_in_lua(void *context) {
-  const Script &script = *(Script *)context;
+static double run_in_lua(const Script &script) {
   double start = kp_clock_thread_seconds();
   script.call("run", {ROUNDS, (double)script.filter});
   return kp_clock_thread_seconds() - start;
 }
 
-static double run_in_c(void *context) {
-  const Script &script = *(Script *)context;
+static double run_in_c(const Script &script) {
   kp_world *world = kp_lua_to_world(script.L, -1);
   kp_hit items[16];
   kp_hits hits = {items, 16, 0, 0};
@@ -64,6 +62,17 @@ static double run_in_c(void *context) {
                             nullptr);
   }
   return kp_clock_thread_seconds() - start;
+}
+
+// A difference needs finer alternation than a ratio does.
+static bench_times alternate_briefly(Script &script) {
+  double in_lua[PAIRS];
+  double in_c[PAIRS];
+  for (int pair = 0; pair < PAIRS; pair++) {
+    in_lua[pair] = run_in_lua(script);
+    in_c[pair] = run_in_c(script);
+  }
+  return {bench_median(in_lua, PAIRS), bench_median(in_c, PAIRS)};
 }
 
 void measure_lua_calls(const Scene &scene) {
@@ -82,7 +91,7 @@ void measure_lua_calls(const Scene &scene) {
   }
   double scale = 1e9 / (ROUNDS * QUERY_COUNT);
   for (const char *name : {"{ into }", "{ into, layers, ignore }", "the same, prepared"}) {
-    bench_times times = bench_alternate(run_in_lua, run_in_c, &script);
+    bench_times times = alternate_briefly(script);
 
     printf("overlap with %-25s Lua %5.0f ns   C %5.0f ns   Lua adds %4.0f ns, its loop included\n",
            name, times.ours * scale, times.peer * scale, (times.ours - times.peer) * scale);

@@ -65,8 +65,9 @@ static bool is_visitor(const kp_body_record *body) {
   return body->enabled && body->group != KP_GROUP_STATIC && body->group != KP_GROUP_TRIGGERS;
 }
 
-// Tests a body against what is near its way: `kinds` of visitors, or triggers if that is 0.
-static void test_nearby(kp_world *world, int slot, uint32_t kinds) {
+// Tests a body against what is within `margin` of its way: `kinds` of visitors, or triggers if
+// that is 0.
+static void test_nearby(kp_world *world, int slot, uint32_t kinds, float margin) {
   kp_triggers *triggers = world->collision->triggers;
   const kp_body_record *body = kp_body_at(world, slot);
   kp_filter filter = {.layers = world->collision->collides[body->layer],
@@ -74,8 +75,8 @@ static void test_nearby(kp_world *world, int slot, uint32_t kinds) {
                       .triggers = kinds ? KP_TRIGGERS_IGNORE : KP_TRIGGERS_INCLUDE};
   if (!filter.layers) return;
   kp_array_clear(triggers->nearby);
-  kp_bodies_within(world, swept(kp_body_bounds(body), way_back_of(body)), &filter,
-                   &triggers->nearby);
+  kp_bounds way = swept(kp_body_bounds(body), way_back_of(body));
+  kp_bodies_within(world, kp_bounds_grown(way, margin), &filter, &triggers->nearby);
   for (int i = 0; i < kp_array_count(triggers->nearby); i++) {
     int other = triggers->nearby[i];
     test_pair(world, kinds ? other : slot, kinds ? slot : other);
@@ -98,11 +99,17 @@ static void list_visits(kp_world *world) {
   }
   uint32_t visitors =
       KP_KINEMATIC_BODIES | KP_DYNAMIC_BODIES | KP_CHARACTER_CAPSULES | KP_RAGDOLL_BONES;
+  // The tree holds triggers where they end up, and a visitor may have met one further back.
+  float longest_way = 0;
   for (int slot = 0; slot < kp_array_count(world->collision->bodies); slot++) {
     const kp_body_record *body = kp_body_at(world, slot);
-    if (!body->moved || !body->enabled) continue;
-    if (body->group == KP_GROUP_TRIGGERS) test_nearby(world, slot, visitors);
-    if (is_visitor(body)) test_nearby(world, slot, 0);
+    if (!body->moved || !body->enabled || body->group != KP_GROUP_TRIGGERS) continue;
+    longest_way = kp_max(longest_way, kp_length(way_back_of(body)));
+    test_nearby(world, slot, visitors, 0);
+  }
+  for (int slot = 0; slot < kp_array_count(world->collision->bodies); slot++) {
+    const kp_body_record *body = kp_body_at(world, slot);
+    if (body->moved && is_visitor(body)) test_nearby(world, slot, 0, longest_way);
   }
 }
 

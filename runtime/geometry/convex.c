@@ -145,11 +145,19 @@ kp_separation kp_convex_separation(const kp_convex *convex, const kp_convex *oth
                          kp_add_scaled(cores.point, cores.normal, other->radius)};
 }
 
+bool kp_convex_clears_plane(const kp_convex *convex, kp_vec3 offset, const kp_convex *other) {
+  if (other->core != KP_CORE_TRIANGLE) return false;
+  const kp_vec3 *corners = other->points;
+  kp_vec3 area = kp_cross(kp_subtract(corners[1], corners[0]), kp_subtract(corners[2], corners[0]));
+  kp_vec3 inner = convex->core >= KP_CORE_BOX ? convex->center : convex->points[0];
+  kp_vec3 away = kp_dot(area, kp_subtract(inner, corners[0])) < 0 ? kp_negate(area) : area;
+  kp_vec3 lowest = kp_convex_support(convex, kp_negate(away));
+  float clearance = kp_dot(away, kp_subtract(lowest, corners[0])) + kp_min(kp_dot(away, offset), 0);
+  return clearance > (convex->radius + KP_TOUCHING_DEPTH) * kp_length(area);
+}
+
 bool kp_convex_overlap(const kp_convex *convex, const kp_convex *other) {
-  if (convex->core == KP_CORE_SEGMENT && other->core == KP_CORE_TRIANGLE &&
-      kp_capsule_clears_plane(convex, KP_ZERO, other->points)) {
-    return false;
-  }
+  if (kp_convex_clears_plane(convex, KP_ZERO, other)) return false;
   float reach = convex->radius + other->radius + KP_TOUCHING_GAP;
   if (has_closed_form(convex, other)) return closed_form(convex->points, other).distance <= reach;
   if (has_closed_form(other, convex)) return closed_form(other->points, convex).distance <= reach;

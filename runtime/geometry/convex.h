@@ -71,6 +71,10 @@ kp_vec3 kp_convex_support(const kp_convex *convex, kp_vec3 direction);
 int kp_convex_face(const kp_convex *convex, kp_vec3 direction,
                    kp_vec3 corners[KP_MAX_HULL_VERTICES], kp_vec3 *normal);
 
+// A quick "no": whether `other` is a triangle whose plane the piece stays clear of while it moves
+// by `offset`.
+bool kp_convex_clears_plane(const kp_convex *convex, kp_vec3 offset, const kp_convex *other);
+
 bool kp_convex_overlap(const kp_convex *convex, const kp_convex *other);
 
 // Exact, apart or overlapping: closed forms for segments, and GJK and EPA for the rest.

@@ -1,7 +1,7 @@
 // The separation of two convex pieces is a convex function of the distance moved, so Newton's
 // method walks up to its first root and never past it (conservative advancement).
 #include "geometry/axes.h"
-#include "geometry/segment.h"
+#include "geometry/convex.h"
 
 enum { MAX_STEPS = 40 };
 
@@ -83,10 +83,7 @@ static kp_separation meeting_of_sharp(cast *moving) {
 
 bool kp_convex_cast(const kp_convex *convex, kp_course path, float limit, const kp_convex *other,
                     kp_impact *impact) {
-  if (convex->core == KP_CORE_SEGMENT && other->core == KP_CORE_TRIANGLE &&
-      kp_capsule_clears_plane(convex, kp_scale(path.direction, limit), other->points)) {
-    return false;
-  }
+  if (kp_convex_clears_plane(convex, kp_scale(path.direction, limit), other)) return false;
   cast moving = {convex, other, path, limit, .now = kp_convex_separation(convex, other)};
   float touch = touching_depth(convex);
   if (moving.now.distance < -touch) {

@@ -149,13 +149,3 @@ kp_separation kp_segment_from_triangle(const kp_vec3 ends[2], const kp_vec3 corn
   best.point = nearest_of_triangle(moved, corners, normal, &pierces).point;
   return best;
 }
-
-bool kp_capsule_clears_plane(const kp_convex *capsule, kp_vec3 offset, const kp_vec3 corners[3]) {
-  kp_vec3 area = kp_cross(kp_subtract(corners[1], corners[0]), kp_subtract(corners[2], corners[0]));
-  float first = kp_dot(area, kp_subtract(capsule->points[0], corners[0]));
-  float second = kp_dot(area, kp_subtract(capsule->points[1], corners[0]));
-  float rise = kp_dot(area, offset);
-  float clearance =
-      kp_max(kp_min(first, second) + kp_min(rise, 0), -kp_max(first, second) - kp_max(rise, 0));
-  return clearance > (capsule->radius + KP_TOUCHING_DEPTH) * kp_length(area);
-}

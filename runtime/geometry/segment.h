@@ -9,7 +9,4 @@ kp_separation kp_segment_from_segment(const kp_vec3 ends[2], const kp_vec3 other
 kp_separation kp_segment_from_triangle(const kp_vec3 ends[2], const kp_vec3 corners[3]);
 kp_separation kp_segment_from_box(const kp_vec3 ends[2], const kp_convex *box);
 
-// A quick "no": whether a capsule stays clear of a triangle's plane while it moves by `offset`.
-bool kp_capsule_clears_plane(const kp_convex *capsule, kp_vec3 offset, const kp_vec3 corners[3]);
-
 #endif

@@ -68,6 +68,13 @@ describe("a trigger", function()
     assert.same({ enter(zone, body), exit(zone, body) }, events_after(3))
   end)
 
+  it("reports both when it and a body cross each other's way at the same moment, and not otherwise", function()
+    local body = add_ball(-5, 600)
+    local zone = add_zone({ 1, 1, 1 }, { motion = "kinematic", position = { 0, 0, -5 }, velocity = { 0, 0, 600 } })
+    add_zone({ 1, 1, 1 }, { motion = "kinematic", position = { 3, 0, -2 }, velocity = { 0, 0, 600 } })
+    assert.same({ enter(zone, body), exit(zone, body) }, events_after(2))
+  end)
+
   it("is not crossed by a teleport, or by what went by before it was made", function()
     local body = add_ball(-5, 60)
     world:step(10)
