@@ -166,8 +166,8 @@ static int leaf_of(const builder *build, const run *leaf) {
   return 4 * (int)(leaf->entries - build->entries) + leaf->contents.count - 1;
 }
 
-static int build_node(const builder *build, run whole, int parent, int depth) {
-  int index = kp_bvh_add_node(build->bvh, parent);
+// Siblings are added together, so that they share a page of memory.
+static void build_node(const builder *build, run whole, int index, int depth) {
   kp_bvh_node *node = &build->bvh->nodes[index];
   run runs[4] = {whole};
   int count = whole.contents.count > 0 ? divide(build, runs, depth) : 0;
@@ -179,9 +179,11 @@ static int build_node(const builder *build, run whole, int parent, int depth) {
     }
     node->children[lane] = contents->count <= build->leaf_size
                                ? ~leaf_of(build, &runs[lane])
-                               : build_node(build, runs[lane], 4 * index + lane, depth + 1);
+                               : kp_bvh_add_node(build->bvh, 4 * index + lane);
   }
-  return index;
+  for (int lane = 0; lane < count; lane++) {
+    if (node->children[lane] > 0) build_node(build, runs[lane], node->children[lane], depth + 1);
+  }
 }
 
 int kp_bvh_add_node(kp_bvh *bvh, int parent) {
@@ -192,7 +194,8 @@ int kp_bvh_add_node(kp_bvh *bvh, int parent) {
 
 void kp_bvh_build(kp_bvh *bvh, kp_bvh_entry *entries, int count, int leaf_size) {
   bvh->node_count = 0;
-  build_node(&(builder){bvh, entries, leaf_size}, run_of(entries, count), -1, 1);
+  build_node(&(builder){bvh, entries, leaf_size}, run_of(entries, count), kp_bvh_add_node(bvh, -1),
+             1);
 }
 
 static kp_bvh_node *allocate_nodes(int count) {

@@ -10,7 +10,7 @@
 
 // A child is a later node's index, or ~item for a leaf, or 0 with empty bounds. Node 0 is the root.
 typedef struct kp_bvh_node {
-  _Alignas(64) kp_bounds4 bounds;
+  _Alignas(128) kp_bounds4 bounds;
   int32_t children[4];
   int32_t parent; // 4 x node + lane, or -1.
 } kp_bvh_node;
