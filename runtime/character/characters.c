@@ -165,31 +165,15 @@ void kp_characters_place(kp_world *world, int index, kp_vec3 position, kp_vec3 f
   kp_ground_character(world, index);
 }
 
-static kp_mover full_size_mover_at(kp_world *world, int index, kp_vec3 position,
-                                   kp_character *self) {
-  float height = kp_characters_at(world, index)->profile.height;
-  kp_mover mover = kp_characters_mover(world, index, height, self);
-  mover.origin = position;
-  mover.feet = KP_ZERO;
-  return mover;
-}
-
 bool kp_characters_fits(kp_world *world, int index, kp_vec3 position, int *obstacle) {
   kp_character self;
-  kp_mover mover = full_size_mover_at(world, index, position, &self);
+  float height = kp_characters_at(world, index)->profile.height;
+  kp_mover mover = kp_characters_mover(world, index, height, &self);
+  mover.origin = position;
+  mover.feet = KP_ZERO;
   mover.minds_props = true;
   kp_touch touch;
   if (!kp_mover_overlap(&mover, mover.skin + KP_MOVER_TOLERANCE, &touch)) return true;
   if (obstacle) *obstacle = touch.slot;
   return false;
-}
-
-bool kp_characters_way_is_clear(kp_world *world, int index, kp_vec3 from, kp_vec3 to,
-                                float radius) {
-  kp_character self;
-  kp_mover mover = full_size_mover_at(world, index, from, &self);
-  mover.radius = kp_max(radius, KP_MIN_CHARACTER_RADIUS);
-  mover.low = mover.high = 0;
-  kp_touch touch;
-  return !kp_mover_sweep(&mover, kp_subtract(to, from), &touch);
 }

@@ -13,7 +13,7 @@ typedef struct kp_character_record {
   kp_character_input input; // For the coming tick.
   kp_profile profile;
   float least_up; // Of the profile's slope: a cosine is too slow for every move.
-  double walked;  // Level metres on its own legs, for a walk cycle.
+  double walked;  // Level metres on its own legs, as for footsteps.
   float mass;     // Never 0.
   float strength;
   bool flying;
@@ -81,8 +81,5 @@ static inline void kp_characters_teleport(kp_world *world, int index, kp_vec3 po
 // Whether a body of this character's full size would be clear of all that blocks its moves, if its
 // feet were at `position`. If not, `obstacle` gets the slot of a body that is in the way.
 bool kp_characters_fits(kp_world *world, int index, kp_vec3 position, int *obstacle);
-
-// Whether a sphere could move in a straight line without meeting what blocks this character.
-bool kp_characters_way_is_clear(kp_world *world, int index, kp_vec3 from, kp_vec3 to, float radius);
 
 #endif

@@ -79,6 +79,19 @@ describe("sight", function()
     end
   end)
 
+  it("looks once a period when it is told to, each actor on its own beat", function()
+    local stage, ticks = scenery.stage(), { {}, {} }
+    local guards = { cast.person(stage, { -1, 0, 0 }), cast.person(stage, { 1, 0, 0 }) }
+    player(stage, { 0, 0, -5 })
+    for tick = 0, 11 do
+      for index, guard in ipairs(guards) do
+        if guard:sees { tag = "player", every = 0.1 } then table.insert(ticks[index], tick) end
+      end
+      stage.world:step()
+    end
+    assert.same({ { 5, 11 }, { 4, 10 } }, ticks)
+  end)
+
   it("makes no garbage while it sees nobody", function()
     local stage = scenery.stage()
     local guard = cast.person(stage, { 0, 0, 0 })

@@ -17,6 +17,7 @@ local kipup, cos, acos, sqrt = core.api, core.math.cos, core.math.acos, math.sqr
 ---@field height? number Of the eyes above the feet; 90% of the present height by default.
 ---@field layers? string|string[] The layers that block sight; all by default. Characters never do.
 ---@field tag? string For `sees`: only actors with this tag.
+---@field every? number For `sees`: looks only once in this many seconds, and sees nobody in between.
 ---@field accept? fun(actor: kipup.Actor): any For `sees`: only actors for which this is true.
 
 local EYES = {
@@ -26,6 +27,7 @@ local EYES = {
   height = check.number,
   layers = check.any,
   tag = check.string,
+  every = check.positive,
   accept = check.callback,
 }
 
@@ -157,8 +159,12 @@ end
 function Actor:sees(eyes)
   local world = ability.character(self, "Actor:sees").world
   eyes = check_eyes("Actor:sees", eyes)
-  open_eyes(self, eyes)
-  if world:drawing "sight" then draw(world, eyes) end
+  -- Each actor has its own beat, so a crowd's looks are spread over the ticks.
+  local looks = not eyes.every or (world.tick + self.id) % math.max(world:ticks_in(eyes.every), 1) == 0
+  local draws = world:drawing "sight"
+  if looks or draws then open_eyes(self, eyes) end
+  if draws then draw(world, eyes) end
+  if not looks then return nil end
   local tag, sightings = eyes.tag, nil
   local list, are_hits = candidates(world, tag)
   for index = 1, #list do
