@@ -10,6 +10,9 @@
 // Stack places. LEVEL and NEXT map each table to the sum of the paths by which it was reached.
 enum { SEEN = 1, LEVEL, NEXT };
 
+// Room for this many saves most memories from growing the scratch tables.
+#define USUAL_TABLES 8
+
 static uint64_t fold(uint64_t hash, uint64_t value) { return KP_HASH_VALUE(hash, value); }
 
 static uint64_t fold_number(lua_State *L, int index, uint64_t hash) {
@@ -65,7 +68,7 @@ static uint64_t sum_entries(lua_State *L, int table, uint64_t path) {
   return sum;
 }
 
-// Moves the tables of NEXT to LEVEL and to SEEN, and tells whether there were any.
+// Moves the tables of NEXT to LEVEL and to SEEN, and tells whether there were any. LEVEL is empty.
 static bool descend(lua_State *L) {
   bool any = false;
   for (lua_pushnil(L); lua_next(L, NEXT); any = true) {
@@ -73,19 +76,23 @@ static bool descend(lua_State *L) {
     lua_insert(L, -2);
     lua_rawset(L, SEEN);
   }
-  if (!any) return false;
+  lua_pushvalue(L, LEVEL);
   lua_copy(L, NEXT, LEVEL);
-  lua_newtable(L);
   lua_replace(L, NEXT);
-  return true;
+  return any;
 }
 
 // digest(...) gives an integer.
 static int digest(lua_State *L) {
   int count = lua_gettop(L);
-  lua_newtable(L);
-  lua_pushnil(L);
-  lua_newtable(L);
+  bool has_tables = false;
+  for (int index = 1; index <= count; index++) has_tables |= lua_istable(L, index);
+  if (has_tables) {
+    lua_createtable(L, 0, USUAL_TABLES);
+    lua_createtable(L, 0, USUAL_TABLES);
+    lua_createtable(L, 0, USUAL_TABLES);
+  }
+  lua_settop(L, count + NEXT);
   lua_rotate(L, 1, NEXT);
   uint64_t hash = 0;
   for (int index = NEXT + 1; index <= NEXT + count; index++) {
@@ -93,9 +100,12 @@ static int digest(lua_State *L) {
     lua_settop(L, NEXT + count);
   }
   lua_settop(L, NEXT);
-  while (descend(L)) {
+  while (has_tables && descend(L)) {
     for (lua_pushnil(L); lua_next(L, LEVEL); lua_pop(L, 1)) {
       hash += sum_entries(L, NEXT + 1, (uint64_t)lua_tointeger(L, -1));
+      lua_pushvalue(L, -2);
+      lua_pushnil(L);
+      lua_rawset(L, LEVEL);
     }
   }
   lua_pushinteger(L, (lua_Integer)hash);

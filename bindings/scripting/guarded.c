@@ -102,7 +102,10 @@ static int resume(lua_State *L) {
   kp_watchdog *watchdog = watchdog_of(L);
   int count = 0;
   kp_watchdog_visit visit = kp_watchdog_enter(watchdog, thread, KP_WATCHDOG_PERIODS);
+  lua_State *outer_task = watchdog->task;
+  watchdog->task = thread;
   int status = lua_resume(thread, L, 0, &count);
+  watchdog->task = outer_task;
   bool overdue = kp_watchdog_leave(watchdog, thread, visit);
   if (overdue || (status != LUA_OK && status != LUA_YIELD)) {
     return push_failure_of_thread(L, thread, status, overdue);
@@ -110,6 +113,29 @@ static int resume(lua_State *L) {
   if (status == LUA_YIELD && count == 0) return 0;
   lua_pop(thread, count);
   lua_pushstring(L, status == LUA_YIELD ? "yielded" : "returned");
+  return 1;
+}
+
+static int return_nothing(lua_State *L, int status, lua_KContext context) {
+  (void)L, (void)status, (void)context;
+  return 0;
+}
+
+// owner:wait(seconds). Waiting one tick in a task is the library's hottest path, so it is done
+// here.
+static int wait_in_task(lua_State *L) {
+  if (lua_gettop(L) < 2 && watchdog_of(L)->task == L) return lua_yield(L, 0);
+  lua_settop(L, 2);
+  lua_copy(L, lua_upvalueindex(2), 1);
+  lua_callk(L, 1, 0, 0, return_nothing);
+  return 0;
+}
+
+// make_wait(function(seconds)) gives a `wait` that leaves every other case to that function.
+static int make_wait(lua_State *L) {
+  lua_pushvalue(L, lua_upvalueindex(1));
+  lua_pushvalue(L, 1);
+  lua_pushcclosure(L, wait_in_task, 2);
   return 1;
 }
 
@@ -145,9 +171,13 @@ static int pack_outcome(lua_State *L) {
 
 void kp_lua_open_guarded(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"resume", resume}, {"close", close_thread},
-      {"call", call},     {"call_patiently", call_patiently},
-      {"follow", follow}, {"set_limits", kp_watchdog_set_limits},
+      {"resume", resume},
+      {"close", close_thread},
+      {"call", call},
+      {"call_patiently", call_patiently},
+      {"follow", follow},
+      {"make_wait", make_wait},
+      {"set_limits", kp_watchdog_set_limits},
       {NULL, NULL},
   };
   kp_lua_push_core(L, NULL);

@@ -14,7 +14,8 @@
 #define KP_WATCHDOG_PERIODS 4
 
 typedef struct kp_watchdog {
-  lua_State *volatile running;      // NULL outside scripts.
+  lua_State *volatile running; // NULL outside scripts.
+  lua_State *task; // The coroutine that the scheduler has resumed, if it is still running.
   volatile sig_atomic_t noticed;    // Whether the timer has fired since scripts were last entered.
   int periods_left;                 // At 0 the running script is overdue.
   int grace;                        // Instructions that library code has run while overdue.

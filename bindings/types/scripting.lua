@@ -34,6 +34,11 @@ function core.call_patiently(script, ...) end
 ---@return any ...
 function core.follow(resume, thread, ...) end
 
+---Makes the method `wait`. It yields by itself for one tick in a task, and otherwise calls `fallback`.
+---@param fallback fun(seconds?: number)
+---@return fun(self: any, seconds?: number)
+function core.make_wait(fallback) end
+
 ---`table.pack(...)` if the first argument is true, and otherwise nothing.
 ---@param ... any
 ---@return table?

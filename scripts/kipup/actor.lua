@@ -81,15 +81,18 @@ function Actor:once(name)
   return is_first
 end
 
+---Whether it has the tag.
 ---@param tag string
 ---@return boolean
 function Actor:has_tag(tag) return records.of(self, "Actor:has_tag").tags[tag] == true end
 
+---Gives it a tag.
 ---@param tag string
 function Actor:add_tag(tag)
   roster.add_tag(records.of_living(self, "Actor:add_tag"), check.string("Actor:add_tag", "tag", tag))
 end
 
+---Takes a tag off, if it has it.
 ---@param tag string
 function Actor:remove_tag(tag) roster.remove_tag(records.of_living(self, "Actor:remove_tag"), tag) end
 

@@ -39,6 +39,7 @@ behaviours.loading = nil
 ---@class kipup.Behaviour
 ---@field name string
 ---@field parent? kipup.Behaviour
+---Internal from here on.
 ---@field options kipup.BehaviourOptions
 ---@field states table<string, kipup.State>
 ---@field first_state? string

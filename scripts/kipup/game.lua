@@ -128,7 +128,9 @@ function games.notify(game, topic, ...)
   end
 end
 
+---A listener or an observer, which can be taken off again.
 ---@class kipup.Connection
+---Internal from here on.
 ---@field package lists table<string, kipup.Connection[]>
 ---@field package key string
 ---@field callback function
@@ -137,9 +139,9 @@ Connection.__index = Connection
 
 local function ignore() end
 
----Stops the calls. The list is replaced, so a loop that is going through it is not disturbed.
+---Stops the calls.
 function Connection:cancel()
-  local others = {}
+  local others = {} -- A new list, so that a loop over the old one is not disturbed.
   for _, connection in ipairs(self.lists[self.key] or {}) do
     if connection ~= self then others[#others + 1] = connection end
   end

@@ -12,7 +12,9 @@ local MAX_PENDING = 100000
 
 ---@alias kipup.ActionValue boolean|number|kipup.vec3
 
+---Named actions, each a boolean, a number or a vector.
 ---@class kipup.Input
+---Internal from here on.
 ---@field held table<string, kipup.ActionValue>
 ---@field pending { [1]: string, [2]: kipup.ActionValue }[]
 ---@field latest table<string, kipup.ActionValue> With the pending changes in it.

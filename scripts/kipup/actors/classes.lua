@@ -15,6 +15,7 @@ local classes = {}
 ---@field options kipup.BehaviourOptions Its own, over its parent's.
 ---@field tuning table
 ---@field memory table
+---@field memory_digest integer Spares a reload the search of each actor's memory for new defaults.
 ---@field tags string[]
 
 -- The one state of a behaviour that has only handlers.
@@ -38,13 +39,15 @@ local function new_class(behaviour, parent)
   local options, inherited = behaviour.options, parent or { tags = {} }
   local tags = { table.unpack(inherited.tags) }
   local own_tags = behaviours.names(options.tag)
+  local memory = values.copy(overlay(inherited.memory, options.memory))
   return {
     name = behaviour.name,
     behaviour = behaviour,
     parent = parent,
     options = overlay(inherited.options, options),
     tuning = values.freeze(overlay(inherited.tuning, options.tuning), "tuning"),
-    memory = values.copy(overlay(inherited.memory, options.memory)),
+    memory = memory,
+    memory_digest = core.digest(memory),
     tags = table.move(own_tags, 1, #own_tags, #tags + 1, tags),
   }
 end

@@ -131,7 +131,9 @@ function machine.adopt_class(record)
   record.class, record.stale, record.actor.tuning = new, nil, new.tuning
   record.state = classes.state(new, record.state.name) or classes.start_state(new)
   if new == old then return end
-  values.add_new_defaults(record.actor.memory, old.memory, new.memory)
+  if new.memory_digest ~= old.memory_digest then
+    values.add_new_defaults(record.actor.memory, old.memory, new.memory)
+  end
   roster.replace_tags(record, old.tags, new.tags)
   machine.run_hook(record, "actor", new.options.on_reload)
 end

@@ -7,9 +7,10 @@ local timers = {}
 
 ---An event that is to be sent later, once or again and again.
 ---@class kipup.Timer
+---@field event string
+---Internal from here on.
 ---@field game kipup.Game
 ---@field record kipup.Record|false
----@field event string
 ---@field arguments table
 ---@field due integer|false The tick whose handlers get the event.
 ---@field period integer|false In ticks.

@@ -20,6 +20,7 @@ local values = require "kipup.values"
 ---@field old_tasks integer Tasks that outlive a state, and so run on with the old code.
 ---@field code? "io"|"syntax"|"error"|"incomplete" Why it was refused.
 ---@field failure? kipup.Failure
+---Internal from here on.
 ---@field tried table<string, string> The files that it read or looked for, by absolute path.
 
 local function is_affected(file, affected, all_files)

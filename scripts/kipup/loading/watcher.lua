@@ -5,7 +5,9 @@ local loader = require "kipup.loading.loader"
 local reload = require "kipup.loading.reload"
 local values = require "kipup.values"
 
+---Reloads a world's files as they are saved.
 ---@class kipup.Watcher
+---Internal from here on.
 ---@field package game kipup.Game
 ---@field package seen table<string, { stamp: integer?, text: string?, offered: string? }>
 ---@field package wanted table<string, string> Files that a refused reload needed, and that are not loaded.

@@ -9,8 +9,10 @@ local snapshot = require "kipup.storage.snapshot"
 local stops = require "kipup.storage.stops"
 local trace = require "kipup.storage.trace"
 
+---A recording that is being written.
 ---@class kipup.Recorder
 ---@field problem? string Why it stopped early, if it did.
+---Internal from here on.
 ---@field package game kipup.Game
 ---@field package write fun(bytes: string): any, string?
 ---@field package finish function

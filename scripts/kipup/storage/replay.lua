@@ -29,6 +29,7 @@ local worlds = require "kipup.world"
 ---@field finished boolean False if the recording process died.
 ---@field difference? kipup.Difference
 ---@field unverified? string Why the ticks are not being compared.
+---Internal from here on.
 ---@field package recording kipup.Recording
 ---@field package options kipup.ReplayOptions
 ---@field package sources? table<string, string>

@@ -65,17 +65,6 @@ function scheduler.park(task, ticks)
   yield(true)
 end
 
----Makes the function behind `wait`, with the one-tick case where it can see `current` cheaply.
----@param wait_seconds fun(seconds: number)
----@return fun(self: any, seconds?: number)
-function scheduler.make_wait(wait_seconds)
-  return function(_, seconds)
-    if seconds ~= nil then return wait_seconds(seconds) end
-    if not current or running() ~= current.thread then scheduler.waiter "wait" end
-    yield()
-  end
-end
-
 ---Throws away a task's coroutine, and runs its <close> variables.
 ---@param task kipup.Task
 ---@return string? kind

@@ -2,8 +2,10 @@
 local check = require "kipup.check"
 local scheduler = require "kipup.tasks.scheduler"
 
+---Something that tasks wait for, until it is fired.
 ---@class kipup.Signal
 ---@field waiting integer How many tasks wait on it.
+---Internal from here on.
 ---@field package waits table<table, true>
 local Signal = { __name = "Signal" }
 Signal.__index = Signal

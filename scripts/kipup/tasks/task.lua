@@ -12,6 +12,7 @@ local MAX_TASKS = 1000000
 ---@class kipup.Task
 ---@field status "running"|"done"|"cancelled"|"failed"
 ---@field origin string The file and line that started it.
+---Internal from here on.
 ---@field game kipup.Game
 ---@field record kipup.Record|false Of the actor that owns it.
 ---@field scope "run"|"state"|"actor"|"world" What it ends with.
@@ -52,11 +53,12 @@ local function discard(task)
   if kind then report(task, failures.describe(task.game, kind, thrown, traceback)) end
 end
 
----For the scheduler, as is `on_failure`.
+---Internal: for the scheduler.
 function Task:on_return()
   if self.status == "running" then conclude(self, "done") end
 end
 
+---Internal: for the scheduler.
 ---@param failure kipup.Failure
 function Task:on_failure(failure)
   if self.status == "running" then conclude(self, "failed") end

@@ -24,7 +24,7 @@ end
 
 local function wait_seconds(seconds)
   local task = scheduler.waiter "wait"
-  local ticks = signals.ticks_of(task.game, "wait", "seconds", seconds)
+  local ticks = seconds == nil and 1 or signals.ticks_of(task.game, "wait", "seconds", seconds)
   if ticks > 1 then return scheduler.park(task, ticks) end
   yield()
 end
@@ -35,7 +35,7 @@ local Waiter = {}
 
 ---Waits this long and at least a tick; with no argument, for the next tick.
 ---@type fun(self: kipup.Waiter, seconds?: number)
-Waiter.wait = scheduler.make_wait(wait_seconds)
+Waiter.wait = core.make_wait(wait_seconds)
 
 ---Asks `predicate` now and then once a tick, and returns its first true value.
 ---@param predicate fun(): any

@@ -18,7 +18,7 @@ local testing = { recordings = os.getenv "KIPUP_RECORDINGS" }
 local latest
 
 ---@class kipup.World
----@field logged string[] In a world from `testing.world`, the lines of `actor:log`.
+---@field logged? string[] Only in a world from `testing.world`: the lines of `actor:log`.
 
 local function record_in_memory(world)
   local bytes = {}
