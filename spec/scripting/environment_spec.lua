@@ -88,6 +88,34 @@ describe("a world's scripts", function()
   end)
 end)
 
+describe("a world's hash", function()
+  local function hash_of(memory)
+    local world = testing.world()
+    world.memory = memory
+    return world:hash()
+  end
+
+  it("does not depend on the order in which tables were filled", function()
+    local upward, downward = {}, {}
+    for index = 1, 200 do
+      upward[{ index }], downward[{ 201 - index }] = upward, downward
+      upward["k" .. index], downward["k" .. 201 - index] = { index }, { 201 - index }
+    end
+    assert.equal(hash_of(upward), hash_of(downward))
+  end)
+
+  it("tells apart values, their kinds and where they hang", function()
+    local seen = {}
+    for _, memory in ipairs {
+      { a = { 1 }, b = { 2 } }, { a = { 2 }, b = { 1 } }, { a = { 1.0 }, b = { 2 } }, { a = { "1" }, b = { 2 } },
+      { a = { { 1 } }, b = { 2 } }, { a = {} }, { a = true }, { a = false }, { a = kipup.up }, { a = kipup.right },
+    } do
+      assert.is_nil(seen[hash_of(memory)])
+      seen[hash_of(memory)] = true
+    end
+  end)
+end)
+
 describe("input", function()
   it("reaches scripts at the start of the next tick, with its edges", function()
     local world, seen = testing.world(), {}
