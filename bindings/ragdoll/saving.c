@@ -32,6 +32,7 @@ static const kp_lua_option STATE[] = {
     FIELD("pace", gait.speed, kp_lua_read_float),
     FIELD("phase", gait.phase, kp_lua_read_float),
     FIELD("idle_time", gait.idle_time, kp_lua_read_float),
+    FIELD("crouch", gait.crouch, kp_lua_read_float),
     FIELD("level_only", settings.level_only, kp_lua_read_boolean),
     FIELD("self_collision", settings.self_collision, kp_lua_read_boolean),
     FIELD("driven", settings.driven, kp_lua_read_boolean),

@@ -105,6 +105,12 @@ static float pace_of(const kp_character_record *character) {
   return kp_dot(own, state->forward) < -0.3F * speed ? -speed : speed;
 }
 
+// All the way down at 60% of its height.
+static float crouch_of(const kp_character_record *character) {
+  float lost = character->profile.height - character->state.height;
+  return lost > 0 ? kp_min(lost / (0.4F * character->profile.height), 1) : 0;
+}
+
 static void note_event(void *context, const kp_playback *playback, const char *name) {
   const event_sink *sink = context;
   kp_animation_event event = {kp_characters_handle(sink->world, sink->ragdoll->character),
@@ -117,7 +123,8 @@ static void animate(kp_world *world, kp_ragdoll_record *ragdoll) {
   float seconds = world->tick_seconds;
   if (!kp_ragdoll_is_limp(ragdoll) || ragdoll->gait.speed != 0) {
     float pace = pace_of(character) / ragdoll->scale;
-    ragdoll->gait = kp_gait_advanced(&ragdoll->rig->gaits, ragdoll->gait, pace, seconds);
+    ragdoll->gait =
+        kp_gait_advanced(&ragdoll->rig->gaits, ragdoll->gait, pace, crouch_of(character), seconds);
   }
   if (ragdoll->mixer.count > 0) {
     kp_mixer_advance(&ragdoll->mixer, seconds, note_event, &(event_sink){world, ragdoll});

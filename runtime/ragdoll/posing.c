@@ -15,7 +15,7 @@ static void animated_local(const kp_world *world, const kp_ragdoll_record *ragdo
     memcpy(local, ragdoll->written, (size_t)rig->definition.skeleton->bone_count * sizeof *local);
   } else {
     kp_gait gait = ragdoll->gait;
-    if (ahead > 0) gait = kp_gait_advanced(&rig->gaits, gait, gait.speed, ahead);
+    if (ahead > 0) gait = kp_gait_advanced(&rig->gaits, gait, gait.speed, gait.crouch, ahead);
     kp_gait_sample(&rig->gaits, gait, local);
   }
   if (kp_character_of(world, ragdoll)->mode == KP_CHARACTER_GETTING_UP) {

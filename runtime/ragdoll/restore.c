@@ -17,6 +17,7 @@ static kp_status check_numbers(const kp_ragdoll_record *saved, kp_error *error) 
   for (int i = 0; i < KP_COUNT_OF(spans); i++)
     KP_TRY(kp_check_not_negative("a time", spans[i], error));
   KP_TRY(kp_check_range("pace", saved->gait.speed, -KP_MAX_MAGNITUDE, KP_MAX_MAGNITUDE, error));
+  KP_TRY(kp_check_range("crouch", saved->gait.crouch, -0.01F, 1.01F, error));
   KP_TRY(kp_check_range("flinch_strength", saved->flinch_strength, 0, 1, error));
   KP_TRY(kp_check_range("flinch_left", saved->flinch_left, -1, KP_MAX_MAGNITUDE, error));
   KP_TRY(kp_check_range("the normal's length", kp_length(rise->normal), 0, 1.01F, error));

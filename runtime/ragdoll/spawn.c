@@ -135,7 +135,7 @@ static void enrol(kp_world *world, kp_ragdoll_record *ragdoll, bool fit_to_profi
   ragdoll->is_default = fit_to_profile;
   ragdoll->mass = character->mass;
   ragdoll->gait.idle_time = 0.618F * (float)(ragdoll->character % 64); // A crowd breathes apart.
-  ragdoll->gait = kp_gait_advanced(&ragdoll->rig->gaits, ragdoll->gait, 0, 0);
+  ragdoll->gait = kp_gait_advanced(&ragdoll->rig->gaits, ragdoll->gait, 0, 0, 0);
   while (kp_array_count(all->records) <= ragdoll->character) arrput(all->records, NULL);
   while (kp_array_count(all->active) <= ragdoll->character / 64) arrput(all->active, 0);
   all->records[ragdoll->character] = ragdoll;

@@ -173,6 +173,17 @@ describe("a host's pose", function()
 end)
 
 describe("the built-in gait", function()
+  it("crouches with the capsule, so that going limp under a low roof puts nothing through it", function()
+    local stage = scenery.stage()
+    local character = stage:character { 0, 0, 0 }
+    local head = character.ragdoll:bone "head"
+    character:crouch()
+    for _, speed in ipairs { 0, 1 } do
+      stage:walk(character, { 0, 0, -speed }, 0.7)
+      assert.near(character.height - 0.05, select(2, head:bounds()).y, 0.06)
+    end
+  end)
+
   it("keeps the foot that is down from sliding, at a walk and at a run", function()
     for _, speed in ipairs { 1.2, 1.6, 4, 6 } do
       local stage = scenery.stage()

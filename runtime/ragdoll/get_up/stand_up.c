@@ -1,14 +1,12 @@
-// Planning a get-up: where in the motion to start, which way to face, and how to blend.
+// Starting a get-up: its timing, and its blend.
 #include "base/error.h"
 #include "kipup/ragdoll/get_up.h"
 #include "ragdoll/get_up/rise.h"
+#include "ragdoll/get_up/start.h"
 #include "ragdoll/posing.h"
 #include "ragdoll/switching.h"
 
 #define MAX_SECONDS 60.0F
-
-// The first half of the motion is searched for a start, in this many steps.
-enum { STARTS = 10 };
 
 // The ends of the limbs set off this share of the blend after the pelvis.
 #define STAGGER 0.2F
@@ -24,61 +22,8 @@ enum { BLEND_SAMPLES = 18 };
 // With no motion, the blend is the whole of the get-up, and takes at least this long.
 #define BARE_RISE_SECONDS 0.7F
 
-typedef struct match {
-  float time;
-  kp_quat heading;
-  float error; // The mean squared distance between the parts.
-} match;
-
-// The turn about the vertical that best lays a pose over the body: a weighted Procrustes fit.
-static match match_pose(const kp_ragdoll_record *ragdoll, const kp_vec3 *lying,
-                        const kp_transform *posed) {
-  float cosine = 0;
-  float sine = 0;
-  float error = 0;
-  for (int i = 1; i < ragdoll->part_count; i++) {
-    kp_vec3 lever = kp_subtract(posed[i].position, posed[0].position);
-    float weight = ragdoll->rig->parts[i].mass / ragdoll->rig->mass;
-    cosine += weight * kp_dot(kp_level(lever), lying[i]);
-    sine += weight * kp_cross(lever, lying[i]).y;
-    error += weight *
-             (kp_length_squared(lever) + kp_length_squared(lying[i]) - 2 * lever.y * lying[i].y);
-  }
-  kp_vec3 forward = kp_unit_or((kp_vec3){-sine, 0, -cosine}, KP_FORWARD);
-  return (match){0, kp_heading(forward), error - 2 * sqrtf(sine * sine + cosine * cosine)};
-}
-
-// A body that is slumped against a wall need not lie down first.
-static match find_start(const kp_world *world, const kp_ragdoll_record *ragdoll,
-                        const kp_stand_up *plan) {
-  kp_quat tilt = kp_quat_between(KP_UP, plan->room.normal);
-  kp_vec3 pelvis = kp_part_body(world, ragdoll, 0)->transform.position;
-  kp_vec3 lying[KP_MAX_PARTS];
-  for (int i = 0; i < ragdoll->part_count; i++) {
-    lying[i] =
-        kp_unrotate(tilt, kp_subtract(kp_part_body(world, ragdoll, i)->transform.position, pelvis));
-  }
-  kp_transform posed[KP_MAX_PARTS];
-  if (!plan->motion) {
-    for (int i = 0; i < ragdoll->part_count; i++) {
-      posed[i].position =
-          kp_lerp(ragdoll->rig->parts[i].point0, ragdoll->rig->parts[i].point1, 0.5F);
-    }
-    return match_pose(ragdoll, lying, posed);
-  }
-  match best = {0, KP_IDENTITY, FLT_MAX};
-  for (int i = 0; i < STARTS; i++) {
-    float time = plan->motion->definition.duration * 0.5F * (float)i / STARTS;
-    kp_rig_sample_parts(ragdoll->rig, ragdoll->scale, plan->motion, time, posed);
-    match found = match_pose(ragdoll, lying, posed);
-    // A later start has to be clearly better, since it cuts the motion short.
-    if (found.error < 0.7F * best.error) best = (match){time, found.heading, found.error};
-  }
-  return best;
-}
-
 static kp_rise plan_rise(const kp_world *world, const kp_ragdoll_record *ragdoll,
-                         const kp_stand_up *plan, match start) {
+                         const kp_stand_up *plan, kp_start start) {
   kp_vec3 pelvis = kp_part_body(world, ragdoll, 0)->transform.position;
   float height = kp_character_of(world, ragdoll)->state.height;
   float distance = kp_length(kp_level(kp_subtract(plan->room.position, pelvis))) / height;
@@ -155,9 +100,9 @@ static void stand_up(kp_world *world, kp_ragdoll_record *ragdoll, const kp_stand
   kp_vec3 pelvis = kp_add(lying.bones[ragdoll->rig->links[0].bone].position, shift);
   kp_ragdoll_local_pose(world, ragdoll, 0, ragdoll->held);
 
-  match start = find_start(world, ragdoll, plan);
+  kp_start start = kp_choose_start(world, ragdoll, plan);
   ragdoll->rise = plan_rise(world, ragdoll, plan, start);
-  ragdoll->gait.speed = 0;
+  ragdoll->gait.speed = ragdoll->gait.crouch = 0;
   kp_mixer_stop(&ragdoll->mixer, KP_EVERY_LAYER, 0);
   kp_vec3 forward = kp_unit_or(kp_level(kp_rotate(start.heading, KP_FORWARD)), KP_FORWARD);
   kp_characters_place(world, ragdoll->character, plan->room.position, forward, KP_ZERO);

@@ -8,6 +8,7 @@
 #define IDLE_SECONDS 4.0F
 #define WALK_SECONDS 0.95F
 #define RUN_SECONDS 0.68F
+#define CREEP_SECONDS 0.9F
 
 typedef struct key {
   float time;
@@ -196,12 +197,40 @@ static kp_posture travel(const stride *style, float phase) {
 static kp_posture walk(float time) { return travel(&WALK, time / WALK_SECONDS); }
 static kp_posture run(float time) { return travel(&RUN, time / RUN_SECONDS); }
 
+static kp_posture hunched(kp_posture posture) {
+  posture.up = 0.43F;
+  posture.ahead = -0.17F;
+  posture.pelvis.pitch = 28;
+  posture.chest.pitch = 28;
+  posture.head.pitch = -32;
+  for (int side = 0; side < 2; side++) {
+    posture.hands[side].out = 0.25F;
+    posture.hands[side].up = -0.65F;
+    posture.hands[side].ahead += 0.15F;
+    posture.feet[side].flare = 20;
+    posture.feet[side].out = 0.04F;
+  }
+  return posture;
+}
+
+static kp_posture crouch(float time) { return hunched(idle(time)); }
+
+static kp_posture crouch_walk(float time) {
+  static const stride creep = {.9F, .6F, .22F, .03F, 0, 40, 0, 0, 0, 4, 0, .1F, .12F, 0};
+  return hunched(travel(&creep, time / CREEP_SECONDS));
+}
+
 kp_choreography kp_choreography_of(kp_rig_motion motion) {
   static const kp_clip_event swing_events[] = {{"strike", 0.25F}, {"recover", 0.4F}};
   static const kp_choreography all[KP_MOTION_COUNT] = {
-      {idle, IDLE_SECONDS, 17, NULL, 0}, {walk, WALK_SECONDS, 25, NULL, 0},
-      {run, RUN_SECONDS, 25, NULL, 0},   {swing, 0.8F, 33, swing_events, KP_COUNT_OF(swing_events)},
-      {get_up_back, 2.0F, 41, NULL, 0},  {get_up_front, 2.15F, 44, NULL, 0},
+      {idle, IDLE_SECONDS, 17, NULL, 0},
+      {walk, WALK_SECONDS, 25, NULL, 0},
+      {run, RUN_SECONDS, 25, NULL, 0},
+      {swing, 0.8F, 33, swing_events, KP_COUNT_OF(swing_events)},
+      {get_up_back, 2.0F, 41, NULL, 0},
+      {get_up_front, 2.15F, 44, NULL, 0},
+      {crouch, IDLE_SECONDS, 9, NULL, 0},
+      {crouch_walk, CREEP_SECONDS, 17, NULL, 0},
   };
   return all[motion];
 }

@@ -15,8 +15,8 @@ kp_part kp_part_defaults(void) {
 }
 
 const char *kp_rig_motion_name(kp_rig_motion motion) {
-  static const char *const names[] = {"idle",  "walk",        "run",
-                                      "swing", "get_up_back", "get_up_front"};
+  static const char *const names[] = {"idle",        "walk",         "run",    "swing",
+                                      "get_up_back", "get_up_front", "crouch", "crouch_walk"};
   return (unsigned)motion < KP_MOTION_COUNT ? names[motion] : NULL;
 }
 

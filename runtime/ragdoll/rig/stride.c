@@ -57,6 +57,7 @@ kp_gaits kp_rig_measure_gaits(const kp_rig *rig) {
   const kp_clip *const *motions = rig->definition.motions;
   kp_cycle walk = measure_cycle(rig, motions[KP_MOTION_WALK]);
   kp_cycle run = measure_cycle(rig, motions[KP_MOTION_RUN]);
-  return (kp_gaits){rig->definition.skeleton, motions[KP_MOTION_IDLE], walk.clip ? walk : run,
-                    run.clip ? run : walk};
+  return (kp_gaits){rig->definition.skeleton,  motions[KP_MOTION_IDLE],
+                    walk.clip ? walk : run,    run.clip ? run : walk,
+                    motions[KP_MOTION_CROUCH], measure_cycle(rig, motions[KP_MOTION_CROUCH_WALK])};
 }

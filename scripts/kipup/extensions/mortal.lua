@@ -20,6 +20,7 @@ local Mortal = behaviours.new("Mortal", {
 
 ---Goes limp on a hard landing, a blast or a "knock_down" event, and gets up again. After a "die"
 ---event it stays down, and is removed.
+---@type kipup.Behaviour
 kipup.Mortal = Mortal
 
 ---@param self kipup.Actor

@@ -97,6 +97,14 @@ local function fit(skeleton, known, height, options)
   return bones
 end
 
+local function animate(where, model, frame, known, options)
+  local skeleton = models.skeleton(model, frame)
+  local list = own_clips(where, model, skeleton, frame.scale)
+  add_clip_files(where, list, options.clips or {}, { skeleton = skeleton, scale = frame.scale })
+  add_events(where, list, options.events or {})
+  return skeleton, list, humanoid.guess_motions(list, known.chest.name)
+end
+
 ---Loads a humanoid with its clips, stands it facing -Z, and fits a ragdoll to it: by the names of
 ---its bones, or else by its shape.
 ---@param path string
@@ -110,16 +118,18 @@ function kipup.load_rig(path, options)
   local known = recognise(where, path, model, overrides)
   local turn, shift, height = humanoid.stance(model, known)
   if height < 1e-4 then check.fail(where, "cannot load '%s': its head is not above its feet", path) end
-  local scale = (options.height or height) / height
-  local skeleton = models.skeleton(model, { turn = turn, shift = shift, scale = scale })
-  local list = own_clips(where, model, skeleton, scale)
-  add_clip_files(where, list, options.clips or {}, { skeleton = skeleton, scale = scale })
-  add_events(where, list, options.events or {})
-  local motions = humanoid.guess_motions(list, known.chest.name)
+  local frame = { turn = turn, shift = shift, scale = (options.height or height) / height }
+  local skeleton, list, motions = animate(where, model, frame, known, options)
+  -- Some models idle well away from their rest pose. It is the idle that must stand in the capsule.
+  local offset = motions.idle and humanoid.offset_in(motions.idle, known.left_thigh.name, known.right_thigh.name)
+  if offset and offset:length() > 0.05 * height * frame.scale then
+    frame.shift = shift - offset / frame.scale
+    skeleton, list, motions = animate(where, model, frame, known, options)
+  end
   for name, motion in pairs(options.motions or {}) do
     motions[name] = motion
   end
-  local bones = fit(skeleton, known, height * scale, options)
+  local bones = fit(skeleton, known, height * frame.scale, options)
   return tables.new(where, { skeleton = skeleton, bones = bones, clips = list, motions = motions })
 end
 

@@ -99,20 +99,32 @@ function humanoid.stance(model, known)
   return turn, vec3(-middle.x, -bottom, -middle.z), top - bottom
 end
 
-local function model_rotation(skeleton, pose, name)
-  local bones, rotation = skeleton:bones(), quat.identity
+local function locate(skeleton, pose, name)
+  local bones, rotation, position = skeleton:bones(), quat.identity, kipup.zero
   while name do
     local index = skeleton:find(name)
+    position = pose[index].position + pose[index].rotation * position
     rotation, name = pose[index].rotation * rotation, bones[index].parent
   end
-  return rotation
+  return rotation, position
+end
+
+---How far from the origin, on the level, a clip starts with the point between two bones.
+---@param clip kipup.Clip
+---@param left string
+---@param right string
+---@return kipup.vec3
+function humanoid.offset_in(clip, left, right)
+  local pose = clip:sample(0)
+  local sum = select(2, locate(clip.skeleton, pose, left)) + select(2, locate(clip.skeleton, pose, right))
+  return (sum / 2):project_on_plane(kipup.up)
 end
 
 ---The motions that a way up serves, by how it lies at first. One that lies on its side serves both.
 local function ways_up(clip, chest)
   local skeleton = clip.skeleton
-  local rest = model_rotation(skeleton, skeleton:bones(), chest)
-  local turn = model_rotation(skeleton, clip:sample(0), chest) * rest:inverse()
+  local rest = locate(skeleton, skeleton:bones(), chest)
+  local turn = locate(skeleton, clip:sample(0), chest) * rest:inverse()
   if (turn * kipup.up).y > 0.6 then return {} end
   if math.abs(turn.forward.y) < 0.5 then return { "get_up_back", "get_up_front" } end
   return { turn.forward.y > 0 and "get_up_back" or "get_up_front" }

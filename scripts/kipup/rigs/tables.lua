@@ -26,7 +26,7 @@ local tables = {}
 ---@field upper? number The greatest; 30 degrees.
 ---@field friction? number In N m; by default it suits the weight that the joint carries.
 
----@alias kipup.MotionName "idle"|"walk"|"run"|"swing"|"get_up_back"|"get_up_front"
+---@alias kipup.MotionName "idle"|"walk"|"run"|"swing"|"get_up_back"|"get_up_front"|"crouch"|"crouch_walk"
 ---@alias kipup.Motions table<kipup.MotionName, kipup.Clip|kipup.ClipOptions|string> A string names one of the clips.
 
 ---@class kipup.RigOptions
@@ -67,6 +67,8 @@ local MOTIONS = {
   swing = check_motion,
   get_up_back = check_motion,
   get_up_front = check_motion,
+  crouch = check_motion,
+  crouch_walk = check_motion,
 }
 
 tables.OPTIONS = { bones = check.table, skeleton = check.kind "Skeleton", clips = check.table, motions = check.table }

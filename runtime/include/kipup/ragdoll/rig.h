@@ -36,6 +36,8 @@ typedef enum kp_rig_motion {
   KP_MOTION_SWING,
   KP_MOTION_GET_UP_BACK, // From lying face up to standing.
   KP_MOTION_GET_UP_FRONT,
+  KP_MOTION_CROUCH, // At 60% of its height.
+  KP_MOTION_CROUCH_WALK,
   KP_MOTION_COUNT,
 } kp_rig_motion;
 

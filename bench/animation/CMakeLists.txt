@@ -1,0 +1,1 @@
+kipup_benchmark(animation main.c)
