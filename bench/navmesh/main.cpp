@@ -117,6 +117,25 @@ static void report_lengths(Scene &scene, size_t count) {
   sight_graph_destroy(graph);
 }
 
+// What a crate costs that lands somewhere new: its tiles are cut, and all tiles are joined again.
+static void report_edits(Scene &scene) {
+  constexpr int EDITS = 100;
+  kp_obstacle crate = {};
+  crate.size = {1, 1, 1};
+  uint32_t id = 0;
+  kp_error error;
+  require(kp_space_add_obstacle(scene.navmesh, &crate, &id, &error), error);
+  double start = kp_clock_thread_seconds();
+  for (int i = 0; i < EDITS; i++) {
+    crate.position = scene.pairs[i].from;
+    kp_vec3 nearest;
+    kp_space_set_obstacle(scene.navmesh, id, &crate, nullptr);
+    kp_space_nearest(scene.navmesh, nullptr, crate.position, 10, &nearest, nullptr);
+  }
+  std::printf("%-28s kipup %9.3f ms\n", (scene.level.name + " obstacle").c_str(),
+              (kp_clock_thread_seconds() - start) * 1e3 / EDITS);
+}
+
 static void report_paths(Scene &scene, bool lengths, int count) {
   Peer peer(scene.level, scene.profile, CELL);
   scene.peer = &peer;
@@ -131,6 +150,7 @@ static void report_paths(Scene &scene, bool lengths, int count) {
                        std::to_string(peer.polygon_count());
     bench_report(name.c_str(), "Detour", bench_alternate(paths_ours, paths_peer, &scene),
                  1e6 / static_cast<double>(scene.pairs.size()), "us");
+    report_edits(scene);
   }
   kp_path_free(&scene.path);
   kp_space_release(scene.navmesh);

@@ -69,28 +69,69 @@ static bool find_path(kp_space *navmesh, Pair pair, std::vector<kp_vec3> &points
   return found;
 }
 
+// How many more faces a ray along an axis meets from behind than from the front.
+static int winding(const Level &level, kp_vec3 origin, int axis) {
+  int sum = 0, first = (axis + 1) % 3, second = (axis + 2) % 3;
+  for (size_t at = 0; at < level.indices.size(); at += 3) {
+    double corners[3][3], weights[3], ahead = 0;
+    for (int i = 0; i < 3; i++) {
+      kp_vec3 vertex = level.vertices[level.indices[at + i]];
+      corners[i][0] = vertex.x - origin.x, corners[i][1] = vertex.y - origin.y,
+      corners[i][2] = vertex.z - origin.z;
+    }
+    for (int i = 0; i < 3; i++) {
+      const double *from = corners[(i + 1) % 3], *to = corners[(i + 2) % 3];
+      weights[i] = from[first] * to[second] - from[second] * to[first];
+      ahead += weights[i] * corners[i][axis];
+    }
+    sum += std::min({weights[0], weights[1], weights[2], ahead}) > 0;
+    sum -= std::max({weights[0], weights[1], weights[2], ahead}) < 0;
+  }
+  return sum;
+}
+
+// Recast leaves floors inside closed solids, where kipup is meant to have none.
+static bool is_inside_solid(const Level &level, kp_vec3 feet) {
+  kp_vec3 knee = {feet.x, feet.y + 0.5F, feet.z};
+  return winding(level, knee, 1) > 0 && winding(level, knee, 0) > 0 && winding(level, knee, 2) > 0;
+}
+
+struct Tally {
+  int walked = 0, connected = 0;
+
+  void add(bool is_connected) {
+    walked++;
+    connected += is_connected;
+  }
+};
+
 void report_walking(const Level &level, const char *body, const kp_profile &profile, int count) {
   kp_space *navmesh = bake(level, profile, 0);
   Walker walker(level.world, profile);
   std::vector<kp_vec3> points;
-  int walked = 0, peer_walked = 0, connected = 0;
+  int walked = 0;
   for (Pair pair : random_pairs(navmesh, count))
     walked += find_path(navmesh, pair, points) && walker.walk(points, 0.05F);
 
-  // Detour's corners may be nearer a wall than the body gets, so they need only be passed.
+  // Detour's corners may be nearer a wall than the body gets, so they need only be passed. A path
+  // that can be walked one way only is a fall or a slide.
   Peer peer(level, profile, 0.1F);
+  Tally any, sound;
   for (int tried = 0; tried < count;) {
     if (!peer.find_path(peer.random_end(), peer.random_end())) continue;
     tried++;
     std::vector<kp_vec3> corners = peer.path();
     if (!walker.walk(corners, 0.15F)) continue;
-    peer_walked++;
-    connected += find_path(navmesh, {corners.front(), corners.back()}, points);
+    bool is_connected = find_path(navmesh, {corners.front(), corners.back()}, points);
+    any.add(is_connected);
+    if (!is_inside_solid(level, corners[0]) &&
+        walker.walk({corners.rbegin(), corners.rend()}, 0.15F))
+      sound.add(is_connected);
   }
-  std::printf(
-      "%-12s %-6s walked: kipup %4d, Detour %4d of %d; kipup connects %4d of Detour's (%.1f%%)\n",
-      level.name.c_str(), body, walked, peer_walked, count, connected,
-      100.0 * connected / std::max(peer_walked, 1));
+  std::printf("%-12s %-6s kipup's paths walked %4d of %d; Detour's %4d, of which kipup connects "
+              "%4d; both ways and outside solids %4d, of which %4d\n",
+              level.name.c_str(), body, walked, count, any.walked, any.connected, sound.walked,
+              sound.connected);
   std::fflush(stdout);
   kp_space_release(navmesh);
 }

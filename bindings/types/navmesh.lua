@@ -145,6 +145,9 @@ function Navmesh:unload(region) end
 ---@return kipup.NavmeshStats
 function Navmesh:stats() end
 
+---Holds the bytes of a file while Lua copies them.
+---@class kipup.core.NavmeshBytes
+
 ---@param navmesh kipup.Navmesh
 ---@return string bytes, integer next_seed
 function core.encode_navmesh(navmesh) end

@@ -72,6 +72,22 @@ describe("a baked navmesh", function()
     end)
   end)
 
+  it("stops at a thin fence just higher than a step, however steep the body's slope", function()
+    local stage = small_stage { yaw = 0.01 }
+    stage:block({ -6, 0, 0 }, { 6, 0.37, 0.005 })
+    assert_fails("unreachable", find(stage, stage.world:bake_navmesh { profile = { slope = 1.3 } }, SOUTH, NORTH))
+  end)
+
+  it("climbs a curb with a steep bevel, and no steep slope of twice that height", function()
+    for rise, is_walkable in pairs { [0.3] = true, [0.6] = false } do
+      local stage, run = small_stage { yaw = 0.7 }, rise / math.tan(math.rad(55))
+      stage:ramp({ 0, 0, 0 }, 55, rise / math.sin(math.rad(55)))
+      stage:block({ -6, 0, -6 }, { 6, rise, -run })
+      local path = find(stage, stage.world:bake_navmesh(), SOUTH, { 0, rise, -3 })
+      assert.equal(is_walkable, path ~= nil and assert(navmeshes.walk(stage.world, path)))
+    end
+  end)
+
   it("covers a floor up to the body's radius from its edge", function()
     local area = small_stage { yaw = 0.4 }.world:bake_navmesh():stats().area
     assert.is_true(area < (12 - 0.7) ^ 2 and area > (12 - 0.8) ^ 2, area)

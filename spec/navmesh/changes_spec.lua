@@ -100,6 +100,23 @@ describe("baking a region again", function()
   end)
 end)
 
+describe("a portal from a navmesh into a grid", function()
+  it("is not used while the grid is too low for the body, or the navmesh has changed beside it", function()
+    local navmesh, stage = rooms { { 0, 1.2 } }
+    local grid = kipup.grid { width = 6, depth = 6, origin = { 6, 0, 0 } }
+    local joined, person, goal = kipup.join { navmesh, grid }, { profile = {} }, { 10.5, 0, 3 }
+    local portal = joined:add_portal { from = navmesh, to = grid, entry = { 5.5, 0, 3 }, exit = { 6.5, 0, 3 } }
+    assert.near(10.5, joined:find_path(SOUTH, goal, person).length, 1e-4)
+
+    navmesh:rebake(stage.world, { { 5, 0, 2 }, { 6, 1, 4 } })
+    assert.matches("stale", assert_fails("unreachable", joined:find_path(SOUTH, goal, person)))
+    grid:fill(0, 0, 1, 5, { headroom = 1.5 })
+    joined:renew_portal(portal)
+    assert_fails("unreachable", joined:find_path(SOUTH, goal, person))
+    assert.near(10.5, joined:find_path(SOUTH, goal, { profile = { height = 1.2 } }).length, 1e-4)
+  end)
+end)
+
 describe("tiles that are not loaded", function()
   local file
   local function tile(index) return { { index * 3.2 + 1.6, 0, 1 }, { index * 3.2 + 1.6, 0, 1 } } end

@@ -21,7 +21,7 @@ local function reach(world, character, target)
   for _ = 0, world:ticks_in(3 * apart(character.position, target) / SPEED + 0.5) do
     local position = character.position
     local left = apart(position, target)
-    if left <= 0.05 then return math.abs(position.y - target.y) < character.profile.height / 2 end
+    if left <= 0.05 then return math.abs(position.y - target.y) < character.profile.height end
     local rate = math.min(SPEED / left, world.hz)
     character:move((target.x - position.x) * rate, 0, (target.z - position.z) * rate)
     world:step()

@@ -39,9 +39,7 @@ local function is_game(arguments) return arguments.level:lower():find "%.lua$" e
 
 local function load_model(arguments)
   if arguments.args[1] then error(("a model takes no arguments, but got '%s'"):format(arguments.args[1]), 0) end
-  local options = {}
-  options.scale, options.up = arguments.scale, arguments.up
-  return kipup.load_mesh(arguments.level, options)
+  return kipup.load_mesh(arguments.level, { scale = arguments.scale, up = arguments.up })
 end
 
 local function build_level(world, arguments)

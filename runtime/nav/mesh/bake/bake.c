@@ -37,8 +37,8 @@ kp_bake_settings kp_bake_defaults(void) {
   return (kp_bake_settings){.tolerance = 0.15F, .min_area = 0.25F, .bounds = everywhere};
 }
 
-// A way is found if the strip that the body's centre can use is a cell wide. A third of the radius
-// keeps what the sampling adds to the clearance small enough for that in a door 0.2 too wide.
+// A way is found if the strip that the body's centre can use is a cell wide. In a door 0.2 too
+// wide it is, even after what the sampling adds to the clearance.
 static float automatic_cell(const kp_profile *profile) {
   float cell = kp_min(WIDEST_AUTOMATIC_CELL, profile->radius / 2.5F);
   return kp_max(cell, profile->radius / MOST_CELLS_IN_RADIUS);

@@ -9,7 +9,9 @@ enum { RECENT_POINTS = 1024, MOST_CLIPPED = 12 };
 
 typedef struct clearing {
   kp_field *field;
-  float below, above;             // How far from a point's floor the floors that it blocks may be.
+  float below, above; // How far from a point's floor the floors that it blocks may be.
+  float bands_per_metre;
+  uint64_t *bands;                // By column: the heights at which a body stands there.
   uint64_t recent[RECENT_POINTS]; // Neighbouring pieces of a wall share their corners.
 } clearing;
 
@@ -18,6 +20,39 @@ typedef struct piece {
   double corners[MOST_CLIPPED][3];
   int count;
 } piece;
+
+// How far above a spot a steep face may be, in a square beside it, without being in the way. The
+// foot of a steep slope is no step, however low it is.
+static inline float steep_climb(const kp_stature *stature, const kp_spot *spot) {
+  return spot->borders_steep ? kp_min(stature->step, stature->radius / 4) : stature->step;
+}
+
+// A gentle face may go on as the spot's own does, or start to rise along the square's diagonal.
+static inline float gentle_climb(const kp_stature *stature, const kp_spot *spot) {
+  return kp_max(stature->step, 1.5F * stature->rise) + fabsf(spot->rise_x) + fabsf(spot->rise_z);
+}
+
+// A bit for each band of height in a range, repeating every 64 bands. Most faces are floors and
+// ceilings, and one test of these shows that they are in nobody's way.
+static inline uint64_t bands_between(const clearing *work, float low, float high) {
+  int first = kp_floor_int(low * work->bands_per_metre);
+  int count = kp_floor_int(high * work->bands_per_metre) - first + 1;
+  if (count >= 64 || count < 1) return UINT64_MAX;
+  uint64_t bits = ((uint64_t)1 << count) - 1;
+  return bits << (first & 63) | bits >> (-first & 63);
+}
+
+static void mark_bands(clearing *work) {
+  const kp_field *field = work->field;
+  work->bands_per_metre = 1 / kp_max(field->stature.step / 2.5F, 0.02F);
+  kp_array_reset(work->bands, arrlen(field->tops), 0);
+  for (const kp_spot *spot = field->spots; spot < field->spots + arrlen(field->spots); spot++) {
+    if (spot->state == KP_SPOT_REMOVED) continue;
+    work->bands[spot->z * field->raster->window.side + spot->x] |=
+        bands_between(work, spot->height + steep_climb(&field->stature, spot),
+                      spot->height + spot->lift + field->stature.headroom);
+  }
+}
 
 static bool is_recent(clearing *work, kp_plan place, float floor) {
   uint64_t key = (uint64_t)((place.x + 2) * 256) << 44 | (uint64_t)((place.z + 2) * 256) << 24 |
@@ -110,6 +145,7 @@ typedef struct passage {
   const piece *strip; // The face within the square's row.
   int x;
   float low, high; // No less than the face's heights within the square.
+  bool is_gentle;
   bool is_clipped;
   piece clipped;
   float tested_bottom, tested_top; // The last slab, which the other corners mostly repeat.
@@ -119,9 +155,8 @@ typedef struct passage {
 // Blocks round the part of the face that is in the way of a body at a corner of the square.
 static inline void meet_spot(clearing *work, passage *square, kp_spot *spot) {
   const kp_stature *stature = &work->field->stature;
-  float bottom = spot->height + kp_max(stature->step, 1.5F * stature->rise);
-  if (square->high <= bottom) return;
-  bottom += fabsf(spot->rise_x) + fabsf(spot->rise_z);
+  float bottom =
+      spot->height + (square->is_gentle ? gentle_climb(stature, spot) : steep_climb(stature, spot));
   float top = spot->height + spot->lift + stature->headroom;
   if (square->high <= bottom || square->low >= top || spot->state == KP_SPOT_REMOVED) return;
   if (bottom != square->tested_bottom || top != square->tested_top) {
@@ -153,13 +188,19 @@ static void meet_row(clearing *work, const kp_face *face, const piece *strip, in
   int side = field->raster->window.side;
   double spread = (fabsf(face->rise_x) + fabsf(face->rise_z)) / 2;
   int last_x = (int)kp_between(east, first - 1, last);
+  uint64_t strip_bands = bands_between(work, (float)low, (float)high);
   passage square;
   square.strip = strip;
+  square.is_gentle = kp_is_gentle(&field->stature, face);
   for (int x = (int)kp_between(west, first, last + 1); x <= last_x; x++) {
+    const uint64_t *bands = &work->bands[row * side + x];
+    uint64_t bodies = bands[0] | bands[1] | bands[side] | bands[side + 1];
+    if (!(bodies & strip_bands)) continue;
     double middle = kp_face_height(face, (kp_plan){x + 0.5, row + 0.5});
     square.x = x;
     square.low = (float)(spread > 1 ? low : kp_most(low, middle - spread));
     square.high = (float)(spread > 1 ? high : kp_least(high, middle + spread));
+    if (!(bodies & bands_between(work, square.low, square.high))) continue;
     square.is_clipped = square.was_in_the_way = false;
     square.tested_bottom = square.tested_top = FLT_MAX;
     for (int corner = 0; corner < 4; corner++) {
@@ -286,11 +327,8 @@ void kp_field_keep_clear(kp_field *field) {
   const kp_window *window = &field->raster->window;
   // A floor within a body's height below a point has the point's own floor in its way. One above
   // may pass over the point, but then it is a body's height up where it does.
-  clearing work = {
-      field,
-      0.95F * stature->headroom,
-      kp_max(0.95F * stature->headroom - stature->clearance * stature->rise, stature->headroom / 2),
-      {0}};
+  clearing work = {.field = field, .below = 0.95F * stature->headroom};
+  work.above = kp_max(work.below - stature->clearance * stature->rise, stature->headroom / 2);
   int margin = kp_ceil_int(stature->clearance) + 1;
   int first = window->border - margin, last = window->border + window->cells + margin;
   int count = kp_array_count(field->spots);
@@ -298,9 +336,11 @@ void kp_field_keep_clear(kp_field *field) {
     meet_step(&work, &field->spots[i], KP_EAST);
     meet_step(&work, &field->spots[i], KP_SOUTH);
   }
+  mark_bands(&work);
   for (int i = 0; i < kp_array_count(field->raster->faces); i++) {
     meet_face(&work, &field->raster->faces[i], first, last - 1);
   }
+  arrfree(work.bands);
   for (int i = 0; i < count; i++) {
     const kp_spot *spot = &field->spots[i];
     if (spot->state != KP_SPOT_REMOVED && is_within(spot, first, last)) meet_ledges(&work, spot);

@@ -40,7 +40,8 @@ typedef struct kp_spot {
   int16_t x, z;
   uint8_t reach[4]; // By direction, in parts.
   uint8_t state;
-  bool walled; // Something stands in a square beside it.
+  bool borders_steep; // Ground that is too steep begins before the next spot.
+  bool walled;        // Something stands in a square beside it.
 } kp_spot;
 
 // A profile, as the bake measures with it.
@@ -68,6 +69,10 @@ void kp_field_find_floors(kp_field *field, const kp_bake_settings *settings);
 void kp_field_keep_clear(kp_field *field);
 
 void kp_field_free(kp_field *field);
+
+static inline bool kp_is_gentle(const kp_stature *stature, const kp_face *face) {
+  return face->rise_x * face->rise_x + face->rise_z * face->rise_z <= stature->rise * stature->rise;
+}
 
 static inline kp_plan kp_spot_place(const kp_spot *spot) { return (kp_plan){spot->x, spot->z}; }
 

@@ -33,19 +33,15 @@ int kp_stature_border(const kp_stature *stature, double cell) {
   return kp_ceil_int(stature->clearance + 2 * stature->radius / cell) + 3;
 }
 
-static bool is_gentle(const kp_stature *stature, const kp_face *face) {
-  return face->rise_x * face->rise_x + face->rise_z * face->rise_z <= stature->rise * stature->rise;
-}
-
 // The face to stand on at a crossing, or -1. Of coincident faces the best counts, and a gentle
 // surface that faces down counts where it lies on a floor as a rug does.
 static int face_underfoot(const kp_field *field, const kp_crossing *top, bool two_sided) {
   const kp_raster *raster = field->raster;
-  bool gentle_top = is_gentle(&field->stature, &raster->faces[top->face]);
+  bool gentle_top = kp_is_gentle(&field->stature, &raster->faces[top->face]);
   float lowest = top->height - (gentle_top ? field->stature.step : COINCIDENT);
   for (const kp_crossing *at = top; at->height >= lowest; at = &raster->crossings[at->below]) {
     const kp_face *face = &raster->faces[at->face];
-    if ((face->upward || two_sided) && is_gentle(&field->stature, face)) {
+    if ((face->upward || two_sided) && kp_is_gentle(&field->stature, face)) {
       return gentle_top ? top->face : at->face;
     }
     if (at->below < 0) break;
@@ -80,7 +76,7 @@ static void add_floor(kp_field *field, int x, int z, float height, int face_inde
   const kp_face *face = &field->raster->faces[face_index];
   kp_spot *spot = add_spot(field, x, z, height);
   spot->face = face_index;
-  if (!is_gentle(&field->stature, face)) {
+  if (!kp_is_gentle(&field->stature, face)) {
     spot->state = KP_SPOT_STEEP;
     return;
   }
@@ -129,6 +125,15 @@ static int column_from(const kp_field *field, const kp_spot *spot, int direction
   return x >= 0 && x < side && z >= 0 && z < side ? z * side + x : -1;
 }
 
+// The two floors may meet anywhere between the spots, and the step must be low enough wherever.
+// Floors whose planes cross there meet in a crease.
+static inline bool is_within_step(const kp_field *field, const kp_spot *from, const kp_spot *to,
+                                  int direction) {
+  float step = fabsf(kp_spot_step(from, to, direction));
+  float doubt = fabsf(direction & 1 ? from->rise_z - to->rise_z : from->rise_x - to->rise_x) / 2;
+  return step + doubt <= field->stature.step || step <= doubt;
+}
+
 // The spot in that column within a step of this one which has no link back yet, or -1.
 static inline int find_partner(const kp_field *field, const kp_spot *spot, int direction,
                                int cells) {
@@ -136,7 +141,7 @@ static inline int find_partner(const kp_field *field, const kp_spot *spot, int d
   for (int at = column < 0 ? -1 : field->tops[column]; at >= 0; at = field->spots[at].below) {
     const kp_spot *other = &field->spots[at];
     if (other->state != KP_SPOT_REMOVED && other->links[direction ^ 2] < 0 &&
-        fabsf(kp_spot_step(spot, other, direction)) <= field->stature.step) {
+        is_within_step(field, spot, other, direction)) {
       return at;
     }
   }
@@ -182,21 +187,33 @@ static void fill_crack(kp_field *field, int index, int direction) {
   for (int side = 0; side < 4; side++) link_spot(field, kp_array_count(field->spots) - 1, side);
 }
 
-// Steep ground is walked over where it is the short face of a step: a bevel, or a bump.
-static void find_bevel(const kp_field *field, const kp_spot *foot, int direction, int **passable) {
-  int before = kp_array_count(*passable);
+static float rise_of(const kp_spot *spot) {
+  return sqrtf(spot->rise_x * spot->rise_x + spot->rise_z * spot->rise_z);
+}
+
+// The nearest good ground from a steep spot, or NULL. Widens `low` and `high` to all on the way.
+static const kp_spot *find_rim(const kp_field *field, const kp_spot *spot, int direction,
+                               int *length, float *low, float *high) {
   int longest = longest_bevel(&field->stature, field->raster->window.cell);
-  float low = foot->height, high = foot->height;
-  for (int at = foot->links[direction], length = 0; at >= 0 && length <= longest; length++) {
-    const kp_spot *spot = &field->spots[at];
-    low = kp_min(low, spot->height);
-    high = kp_max(high, spot->height);
-    if (high - low > field->stature.step) break;
-    if (spot->state == KP_SPOT_FREE) return;
-    arrput(*passable, at);
-    at = spot->links[direction];
+  for (; spot->links[direction] >= 0 && *length <= longest; ++*length) {
+    spot = &field->spots[spot->links[direction]];
+    *low = kp_min(*low, spot->height);
+    *high = kp_max(*high, spot->height);
+    if (spot->state == KP_SPOT_FREE) return spot;
   }
-  kp_array_resize(*passable, before);
+  return NULL;
+}
+
+// Steep ground is walked over where it is the short face of a step: a bevel, or a bump. A slope
+// before or after it adds to the climb.
+static bool is_bevel(const kp_field *field, const kp_spot *spot) {
+  const kp_face *face = &field->raster->faces[spot->face];
+  int fall_line = fabsf(face->rise_x) > fabsf(face->rise_z) ? KP_EAST : KP_SOUTH, length = 1;
+  float low = spot->height, high = spot->height;
+  const kp_spot *near = find_rim(field, spot, fall_line, &length, &low, &high);
+  const kp_spot *far = find_rim(field, spot, fall_line ^ 2, &length, &low, &high);
+  return near && far &&
+         high - low + (rise_of(near) + rise_of(far)) * (float)length <= field->stature.step;
 }
 
 static void settle_steep_spots(kp_field *field) {
@@ -204,15 +221,16 @@ static void settle_steep_spots(kp_field *field) {
   for (int index = 0; index < kp_array_count(field->spots); index++) {
     if (field->spots[index].state != KP_SPOT_STEEP) continue;
     arrput(steep, index);
-    for (int direction = KP_EAST; direction <= KP_SOUTH; direction++) {
-      int foot = field->spots[index].links[direction ^ 2];
-      if (foot < 0 || field->spots[foot].state != KP_SPOT_FREE) continue;
-      find_bevel(field, &field->spots[foot], direction, &passable);
-    }
+    if (is_bevel(field, &field->spots[index])) arrput(passable, index);
   }
   for (int i = 0; i < kp_array_count(passable); i++) field->spots[passable[i]].state = KP_SPOT_FREE;
   for (int i = 0; i < kp_array_count(steep); i++) {
-    if (field->spots[steep[i]].state == KP_SPOT_STEEP) remove_spot(field, &field->spots[steep[i]]);
+    kp_spot *spot = &field->spots[steep[i]];
+    if (spot->state != KP_SPOT_STEEP) continue;
+    for (int direction = 0; direction < 4; direction++) {
+      if (spot->links[direction] >= 0) field->spots[spot->links[direction]].borders_steep = true;
+    }
+    remove_spot(field, spot);
   }
   arrfree(steep);
   arrfree(passable);
