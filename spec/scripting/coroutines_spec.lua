@@ -3,8 +3,11 @@ local kipup = require "kipup"
 local core = require "kipup.core"
 local values = require "kipup.values"
 
--- These touch files, the display or the process.
-local LEFT_OUT = { save = true, record = true, screenshot = true, contact_sheet = true, set_limits = true }
+-- These touch files, the display, the process or the network. A new one of that kind belongs here.
+local LEFT_OUT = {
+  save = true, record = true, screenshot = true, contact_sheet = true, set_limits = true,
+  listen = true, connect = true, serve = true, join = true,
+}
 
 local function new_scene()
   local world, shape = kipup.world(), kipup.sphere { radius = 0.5 }
