@@ -24,7 +24,7 @@ local function disagreements(name, ...)
   return faults
 end
 
-describe("#slow the type declarations agree with", function()
+describe("the type declarations agree with", function()
   it("the library's table", function()
     assert.same({}, disagreements("kipup", kipup))
     assert.same({}, disagreements("kipup.quat.constructors", kipup.quat))

@@ -126,12 +126,13 @@ local function read_file(classes, path)
   read_types(classes, block)
 end
 
----Every class and alias, by name. Run it from the project's root.
+---Every class and alias, by name.
+---@param root? string The project's folder, if it is not the current one.
 ---@return table<string, kipup.dev.Class>
-function declarations.read()
-  local classes = {}
-  local listing <close> = assert(io.popen("find " .. FOLDERS .. " -name '*.lua' | LC_ALL=C sort"))
-  for path in listing:lines() do read_file(classes, path) end
+function declarations.read(root)
+  local classes, prefix = {}, root or "."
+  local listing <close> = assert(io.popen(("cd '%s' && find %s -name '*.lua' | LC_ALL=C sort"):format(prefix, FOLDERS)))
+  for path in listing:lines() do read_file(classes, prefix .. "/" .. path) end
   return classes
 end
 
