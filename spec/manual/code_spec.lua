@@ -29,6 +29,7 @@ describe("the manual #slow", function()
     it(page .. " has code that runs, and links that lead somewhere", function()
       local folder, text = Folder.new(), read(page)
       finally(function() folder:remove() end)
+      folder:shell(("ln -s '%s/examples' examples"):format(ROOT))
       -- A block may name the file that it is, for later ones to use. A fragment need only compile.
       for label, block in text:gmatch "\n```lua ?([^\n]*)\n(.-\n)```" do
         assert(load(block, "=" .. page))
