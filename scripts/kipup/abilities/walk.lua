@@ -50,6 +50,7 @@ local OPTIONS = {
 ---@field steering kipup.SteerOptions
 ---@field speed number
 ---@field within number
+---@field short number How far before the end of the route it stops.
 ---@field aim kipup.vec3 The end of the present leg.
 ---@field distance? number To the aim, at the last tick.
 ---@field gained number Metres along the route since the tick `gained_at`.
@@ -57,12 +58,15 @@ local OPTIONS = {
 ---@field spot kipup.vec3 Where it has been since the tick `moved_at`.
 ---@field moved_at integer
 ---@field swerved boolean Whether others have turned it off its plan.
+---@field jostled boolean Whether they have since the last review.
 ---@field corner number How near to a corner it turns onto the next leg.
 ---@field interval integer Ticks between reviews.
 ---@field review_at integer A tick.
 ---@field sweep_at integer The tick until which its last sweep holds.
 local Walk = {}
 Walk.__index = Walk
+
+local function fallen() return nil, "fallen", "the walker is not on its feet" end
 
 ---Where the target is now; nil once it is gone.
 ---@return kipup.vec3?
@@ -99,7 +103,7 @@ function Walk:plan()
   local planned, code, detail = self.route:plan(goal)
   if not planned then return nil, code, detail end
   if self.actor.world.tick > began then self:renew_patience() end
-  self.swerved = false
+  self.swerved, self.short = false, self.route:is_partial() and EXACTLY or self.within
   self:start_leg()
   return true
 end
@@ -113,7 +117,9 @@ function Walk:next_leg()
     local cross = self.options.links and self.options.links[kind] or stock_links[kind]
     local crossing = { id = id, from = self.aim, to = route:point(route.leg + 1), speed = self.speed }
     crossing.space = route.path:part(route.leg)
-    if cross(self.actor, crossing) == false then return nil, "blocked", "it could not cross the " .. kind end
+    local crossed = cross(self.actor, crossing)
+    if self.character.mode ~= "standing" then return fallen() end
+    if crossed == false then return nil, "blocked", "it could not cross the " .. kind end
     self:renew_patience()
   end
   route:next_leg()
@@ -130,7 +136,7 @@ function Walk:sweep_ahead()
   local here = character.position
   local way = self.aim - here
   local length = way:length()
-  local reach = min(3 * stride + character.radius, length + min(0, self.route.beyond - self.within))
+  local reach = min(3 * stride + character.radius, length + min(0, self.route.beyond - self.short))
   if reach < EXACTLY then return true end
   local clear, code, detail, reached, body = character:can_move(here:lerp(self.aim, reach / length))
   self.sweep_at = tick + self.interval + 1 -- It covers this review and the next.
@@ -150,7 +156,7 @@ function Walk:is_out_of_date()
   if route.path and not route.path:is_valid(max(route.leg - 1, 1)) then return true end
   if not self.moves then return false end
   local goal = self:goal()
-  local left = (self.distance or 0) + route.beyond - self.within
+  local left = (self.distance or 0) + route.beyond - self.short
   return not goal or goal:distance(route.goal) > max(EXACTLY, left / 8)
 end
 
@@ -167,28 +173,41 @@ end
 ---@return true?, string?, string?
 function Walk:review()
   local route = self.route
-  if self.character.mode ~= "standing" then return nil, "fallen", "the walker is not on its feet" end
+  if self.character.mode ~= "standing" then return fallen() end
   if self:is_stuck() then return nil, "stuck", "it has stopped getting any further" end
   if self:is_out_of_date() then return self:plan() end
   -- A crowd may keep a walker off a corner for ever, so it goes on as soon as it sees past.
   if self.swerved and route.leg < route.count and not route:link(route.leg) and not route.blockers[1] then
-    local from, to = route:to_space(self.character.position), route:to_space(route:point(route.leg + 1))
+    local from = route:to_space(self.character.position, self.character.flying)
+    local to = route:to_space(route:point(route.leg + 1), route.path:afloat(route.leg + 1))
     if route.space:is_clear(from, to, route.request.profile) then self:next_leg() end
   end
   return self:sweep_ahead()
 end
 
+---Reviews keep to a beat of the actor's own, so that a crowd spreads them over the ticks. A walker
+---with a fixed goal, nobody in its way and a clear sweep needs only every second one.
+function Walk:schedule_review()
+  local tick = self.actor.world.tick
+  local is_calm = not self.moves and not self.jostled and tick < self.sweep_at
+  local period = is_calm and 2 * self.interval or self.interval
+  self.review_at, self.jostled = tick + period - (tick + self.actor.id) % period, false
+end
+
 ---At the end of the route: true if it is there, nothing if it has planned anew, or why it is not.
 ---@return boolean?, string?, string?
 function Walk:arrive()
-  local goal, path = self:goal(), self.route.path
-  if not goal or goal:distance(self.route.goal) > EXACTLY then
-    if goal and self.character.position:distance(goal) <= self.within then return true end
+  local goal, route = self:goal(), self.route
+  if not goal or goal:distance(route.goal) > EXACTLY then
+    if goal and not route:is_partial() and self.character.position:distance(goal) <= self.within then return true end
     local planned, code, detail = self:plan()
-    return planned and false, code, detail
+    if not (planned and route:is_partial() and route.path.length < LEAST_GAIN) then
+      return planned and false, code, detail
+    end
   end
-  if path and path.partial then return nil, "unreachable", "it is as near to the goal as it can get" end
-  if not path and math.abs(goal.y - self.character.position.y) > max(self.within, self.character.height) then
+  if route:is_partial() then return nil, "unreachable", "it is as near to the goal as it can get" end
+  local rise = math.abs(route.goal.y - self.character.position.y)
+  if not route.path and rise > max(self.within, self.character.height) then
     return nil, "blocked", "the goal is on another floor"
   end
   return true
@@ -199,7 +218,7 @@ end
 function Walk:steer()
   local distance, swerved, gave_way = self.character:steer(self.aim, self.speed, self.steering)
   self.distance, self.gained = distance, self.gained + (self.distance or distance) - distance
-  if swerved then self.swerved = true end
+  if swerved then self.swerved, self.jostled = true, true end
   if gave_way then self:renew_patience() end -- To wait one's turn is not to be stuck.
   return distance
 end
@@ -214,7 +233,7 @@ function Walk:advance()
     if not going then return nil, code, detail end
     distance, self.review_at = self:steer(), 0
   end
-  if distance + self.route.beyond > self.within then return false end
+  if distance + self.route.beyond > self.short then return false end
   local arrived, code, detail = self:arrive()
   if arrived == false then self:steer() end
   return arrived, code, detail
@@ -230,7 +249,7 @@ end
 ---The core holds the course meanwhile, so it sleeps until a review is due or the leg could end.
 function Walk:sleep()
   local world, distance = self.actor.world, self.distance or 0
-  local free = distance - max(self.corner, self.within - self.route.beyond)
+  local free = distance - max(self.corner, self.short - self.route.beyond)
   local ticks = min(self.review_at - world.tick, free * world.hz // self.speed)
   self.actor:wait(ticks > 1 and ticks * world.tick_seconds or nil)
 end
@@ -253,7 +272,7 @@ local function new_walk(actor, target, options)
     moves = moves,
     options = options,
     route = route,
-    steering = { turn = options.turn, avoid = options.avoid, ignore = other, space = route.space, hold = interval },
+    steering = { turn = options.turn, avoid = options.avoid, ignore = other, space = route.space, hold = 2 * interval },
     interval = interval,
     speed = speed,
     within = within,
@@ -280,9 +299,8 @@ function Actor:walk_to(target, options)
     arrived, code, detail = walk:advance()
     if arrived ~= false then return arrived or nil, code, detail end
     if world.tick >= walk.review_at then
-      -- Reviews keep to a beat of the actor's own, so that a crowd spreads them over the ticks.
-      walk.review_at = world.tick + walk.interval - (world.tick + self.id) % walk.interval
       going, code, detail = walk:review()
+      walk:schedule_review()
       if going and world:drawing "paths" and walk.route.path then walk:draw() end
     end
     if going then walk:sleep() end

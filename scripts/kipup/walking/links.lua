@@ -19,25 +19,33 @@ local links = {}
 
 local STRAIGHT = { avoid = false }
 local JUMP_CLEARANCE = 0.5 -- Metres above the higher end.
-local DOOR_SECONDS = 0.4
+local JUMP_SPURT = 4 -- How many times its mean speed it may reach, once a ledge has held it back.
+local DOOR_SECONDS = 5 -- The longest that it waits for a door to open.
+
+---@param character kipup.Character
+---@return boolean
+local function has_fallen(character) return character.mode ~= "standing" end
 
 function links.teleport(actor, crossing) actor.character.position = crossing.to end
 
 function links.jump(actor, crossing)
-  local character, to, gravity = actor.character, crossing.to, -actor.world.gravity.y
+  local character, to, world = actor.character, crossing.to, actor.world
+  local from, gravity = character.position, -world.gravity.y
   if gravity <= 0 then return false end
-  local from = character.position
   local top = math.max(from.y, to.y) + JUMP_CLEARANCE
   local rise, fall = math.sqrt(2 * (top - from.y) / gravity), math.sqrt(2 * (top - to.y) / gravity)
-  local speed = (to - from):level():length() / (rise + fall)
+  local top_speed = math.max(JUMP_SPURT * (to - from):level():length() / (rise + fall), crossing.speed)
   ability.finish_on_reload(actor)
   character:jump(gravity * rise)
-  for _ = 1, actor.world:ticks_in(rise + fall + 1) do
-    character:steer(to, speed, STRAIGHT)
+  -- One that comes down on the ledge that it left walks off it.
+  for tick = 0, world:ticks_in(2 * (rise + fall) + 1) do
+    local left = math.max(rise + fall - tick * world.tick_seconds, world.tick_seconds)
+    character:steer(to, math.min(select(2, character:bearing(to)) / left, top_speed), STRAIGHT)
     actor:wait()
-    if character.grounded then break end
+    if has_fallen(character) then return false end
+    if character.grounded and character.position:distance(to) < character.radius then return true end
   end
-  return character.position:distance(to) < character.height
+  return false
 end
 
 ---@param actor kipup.Actor
@@ -46,6 +54,7 @@ end
 ---@return boolean
 local function glide(actor, to, speed)
   for _ = 0, actor.world:ticks_in(actor.character.position:distance(to) / speed + 1) do
+    if has_fallen(actor.character) then return false end
     if actor.character:steer(to, speed, STRAIGHT) < 0.03 then return true end
     actor:wait()
   end
@@ -66,10 +75,15 @@ end
 -- The game hears "open_door", and moves the door's body out of the way.
 function links.door(actor, crossing)
   local door = crossing.space:obstacle(crossing.id)
-  if not door or door.open then return end
-  door.open = true
-  actor.world:send("open_door", door, actor)
-  actor:wait(DOOR_SECONDS)
+  if door and not door.open then
+    door.open = true
+    actor.world:send("open_door", door, actor)
+  end
+  -- A door that somebody else has opened may still be on its way too.
+  for _ = 1, actor.world:ticks_in(DOOR_SECONDS) do
+    if has_fallen(actor.character) or actor.character:can_move(crossing.to) then return end
+    actor:wait()
+  end
 end
 
 function links.portal() end

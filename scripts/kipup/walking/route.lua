@@ -44,9 +44,11 @@ end
 
 ---Paths through voxels are for a body's centre, and all others for its feet.
 ---@param feet kipup.vec3
+---@param afloat boolean Whether the place is in the air, which only a joined space needs to be told.
 ---@return kipup.vec3
-function Route:to_space(feet)
-  if self.space.kind ~= "voxels" then return feet end
+function Route:to_space(feet, afloat)
+  local kind = self.space.kind
+  if kind ~= "voxels" and not (kind == "joined" and afloat) then return feet end
   return feet + vec3(0, self.actor.character.height / 2, 0)
 end
 
@@ -73,6 +75,9 @@ function Route:leg_length(leg)
   local x1, y1, z1 = self.path:point(leg)
   return math.sqrt((x1 - x0) * (x1 - x0) + (y1 - y0) * (y1 - y0) + (z1 - z0) * (z1 - z0))
 end
+
+---@return boolean
+function Route:is_partial() return self.path ~= nil and self.path.partial end
 
 function Route:next_leg()
   self.leg = self.leg + 1
@@ -112,18 +117,24 @@ function Route:forget_moved_blockers()
 end
 
 ---@param goal kipup.vec3
+---@param afloat boolean
+---@return kipup.Path?, string?, string?
+function Route:search(goal, afloat)
+  local character = self.actor.character
+  local from, to = self:to_space(character.position, character.flying), self:to_space(goal, afloat)
+  if self.budget and not self.blockers[1] then return self:search_over_ticks(from, to) end
+  return self:search_round(from, to, 1)
+end
+
+---@param goal kipup.vec3
 ---@return true?, string?, string?
 function Route:plan(goal)
   self.goal, self.leg, self.count, self.beyond = goal, 1, 1, 0
   if not self.space then return true end
   self:forget_moved_blockers()
-  local from, to = self:to_space(self.actor.character.position), self:to_space(goal)
-  local path, code, detail
-  if self.budget and not self.blockers[1] then
-    path, code, detail = self:search_over_ticks(from, to)
-  else
-    path, code, detail = self:search_round(from, to, 1)
-  end
+  local path, code, detail = self:search(goal, false)
+  -- Only a search tells which part of a joined space the goal is in.
+  if path and self.space.kind == "joined" and path:afloat(#path) then path = self:search(goal, true) or path end
   if not path and code == "unreachable" and self.blockers[1] then
     return nil, "blocked", ("%s is in the way, with no way round it"):format(self.blockers[#self.blockers].body)
   end
