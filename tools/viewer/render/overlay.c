@@ -6,6 +6,7 @@
 
 #define MAX_LABELS 128
 #define PLATE_COLOR 0x1B2230D0U
+#define LEAST_TEXT_BRIGHTNESS 128
 #define CORNER_STEPS 4
 
 void overlay_start(overlay *self, const gl_api *gl) {
@@ -115,6 +116,13 @@ static bool touches_any(rectangle plate, const rectangle *others, int count) {
   return false;
 }
 
+// A plate is dark, so a dark colour is mixed with white.
+static rgba legible(rgba color) {
+  if (2 * color.red + 5 * color.green + color.blue >= 8 * LEAST_TEXT_BRIGHTNESS) return color;
+  return (rgba){(color.red + 255) / 2, (color.green + 255) / 2, (color.blue + 255) / 2,
+                color.alpha};
+}
+
 void overlay_add_labels(overlay *self, const label *labels, rectangle area) {
   rectangle plates[MAX_LABELS];
   int count = 0;
@@ -125,7 +133,7 @@ void overlay_add_labels(overlay *self, const label *labels, rectangle area) {
     if (touches_any(plate, plates, count)) continue;
     plates[count++] = plate;
     overlay_add_panel(self, plate, 5, to_rgba(PLATE_COLOR));
-    overlay_add_text(self, plate.x + 6, plate.y + 1, labels[i].string, labels[i].color);
+    overlay_add_text(self, plate.x + 6, plate.y + 1, labels[i].string, legible(labels[i].color));
   }
 }
 
