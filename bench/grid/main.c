@@ -1,6 +1,6 @@
 // Grid search beside a plain A*, and the cost of an edit beside that of a rebuild.
 //
-//   grid [QUERIES [MAP...]]     QUERIES is 50 a map by default, and 0 for all
+//   grid [QUERIES [MAP...]]     QUERIES is 100 a map by default, and 0 for all
 #include <malloc.h>
 
 #include "base/random.h"
@@ -184,7 +184,7 @@ int main(int count, char **arguments) {
   static char *maps[] = {"arena2",     "den520d",      "brc202d",        "AR0011SR",
                          "Aftershock", "Aurora",       "Paris_1_512",    "32room_000",
                          "8room_000",  "maze512-16-0", "random512-10-0", "random512-35-0"};
-  int queries = count > 1 ? (int)strtol(arguments[1], NULL, 10) : 50;
+  int queries = count > 1 ? (int)strtol(arguments[1], NULL, 10) : 100;
   char **names = count > 2 ? arguments + 2 : maps;
   int map_count = count > 2 ? count - 2 : KP_COUNT_OF(maps);
   puts("map                A* us kipup us  times smooth us  times  shorter tables ms   MB  edit us "

@@ -1,6 +1,6 @@
 // Voxel search beside a plain A*, and the memory that it takes.
 //
-//   voxels [QUERIES [MAP...]]     QUERIES is 12 a map by default, and 0 for all
+//   voxels [QUERIES [MAP...]]     QUERIES is 20 a map by default, and 0 for all
 //   voxels -QUERIES MAP           kipup alone, for the peak memory of a process that loads one map
 #include <sys/resource.h>
 
@@ -186,7 +186,7 @@ static void measure(const char *name, int count) {
 
 int main(int count, char **arguments) {
   static char *maps[] = {"Simple", "DB1", "A1"};
-  int queries = count > 1 ? (int)strtol(arguments[1], NULL, 10) : 12;
+  int queries = count > 1 ? (int)strtol(arguments[1], NULL, 10) : 20;
   char **names = count > 2 ? arguments + 2 : maps;
   for (int i = 0; i < (count > 2 ? count - 2 : KP_COUNT_OF(maps)); i++) measure(names[i], queries);
   return 0;

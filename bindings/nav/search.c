@@ -12,6 +12,8 @@ typedef struct lua_search {
 // The path is made with the search, so that waiting makes no garbage.
 enum { PATH = 1 };
 
+enum { USUAL_SEARCH_BYTES = 1 << 16 };
+
 typedef struct path_options {
   kp_path_request request;
   kp_lua_given_profile profile;
@@ -73,7 +75,9 @@ static int begin(lua_State *L) {
   kp_error error;
   kp_status status =
       kp_search_create(kp_lua_check_space(L, 1), &options.request, &search->core, &error);
-  return status == KP_OK ? 1 : kp_lua_push_failure(L, status, &error);
+  if (status != KP_OK) return kp_lua_push_failure(L, status, &error);
+  kp_lua_note_memory(L, USUAL_SEARCH_BYTES);
+  return 1;
 }
 
 static int cancel(lua_State *L) {

@@ -6,6 +6,7 @@
 #define KP_NAV_KIND_H
 
 #include "base/array.h"
+#include "base/bounds.h"
 #include "kipup/nav/obstacle.h"
 #include "kipup/nav/path.h"
 
@@ -107,6 +108,11 @@ kp_status kp_check_obstacle(const kp_obstacle *obstacle, kp_error *error);
 
 static inline bool kp_obstacle_blocks(const kp_obstacle *obstacle, const kp_profile *profile) {
   return !obstacle->open && !(obstacle->door && (profile->abilities & KP_ABILITY_OPEN_DOORS));
+}
+
+// Whether it is closed, and its bounds touch the box.
+static inline bool kp_obstacle_is_within(const kp_placed_obstacle *obstacle, kp_bounds box) {
+  return kp_bounds_overlap(obstacle->bounds, box) && !obstacle->shape.open;
 }
 
 // Whether the obstacle reaches into the box, and does not merely touch it.

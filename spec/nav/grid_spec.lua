@@ -120,6 +120,12 @@ describe("a grid", function()
     assert.same({ "floor", "mud", 4, math.huge }, { grid:get(2, 0) })
   end)
 
+  it("charges nothing for water that a wide body only passes close to", function()
+    local grid = paths.grid { "W.....", "......", "......", ".....2" }
+    local path = grid:find_path({ 1.4, 0, 1.45 }, { 3, 0, 2 }, { profile = { radius = 0.55 } })
+    assert.near(path.length, path.cost, 1e-9)
+  end)
+
   it("keeps water for swimmers, pits for fliers and low cells for the short", function()
     local function crosses(letter, profile, headroom)
       local grid = paths.grid("." .. letter .. ".")

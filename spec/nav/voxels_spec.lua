@@ -59,6 +59,15 @@ describe("a voxel space", function()
     refused("unreachable", between(voxels, { 22, 60, 20 }, { 67, 60, 20 }, giant))
   end)
 
+  it("finds the nearest room across a huge solid, and the nearest that a sealed body gets", function()
+    local voxels = kipup.voxels { width = 1000, height = 500, depth = 1000 }
+    voxels:fill(0, 0, 0, 999, 499, 999, "solid")
+    voxels:fill(990, 490, 990, 995, 495, 995, "free")
+    assert.near(0, voxels:nearest(kipup.zero):distance { 990, 490, 990 }, 0.01)
+    local path = between(voxels, { 995, 495, 995 }, { 0, 492, 0 }, { partial = true })
+    assert.equal(voxels:center(990, 492, 990), path.points[#path])
+  end)
+
   it("pastes a region at any offset", function()
     local piece = kipup.voxels { width = 20, height = 18, depth = 17 }
     piece:fill(0, 0, 0, 17, 16, 15, "solid")

@@ -42,8 +42,9 @@ static void overlay_changed(kp_space *space, kp_bounds region) {
   for (int z = box.lower.z; z <= box.upper.z; z++) {
     for (int x = box.lower.x; x <= box.upper.x; x++) kp_grid_record_at(grid, x, z)->cover = 0;
   }
+  kp_bounds cleared = kp_cell_box_bounds(&grid->cells, box);
   for (int i = 0; i < kp_array_count(space->obstacles); i++) {
-    if (!space->obstacles[i].shape.open) cover(grid, &space->obstacles[i], box);
+    if (kp_obstacle_is_within(&space->obstacles[i], cleared)) cover(grid, &space->obstacles[i], box);
   }
   kp_grid_update_layers(grid, box);
 }
@@ -61,7 +62,7 @@ const kp_space_kind kp_grid_kind = {
 };
 
 static const kp_lattice_kind lattice_kind = {kp_grid_view, kp_grid_region, kp_grid_is_clear,
-                                             kp_grid_line_cost};
+                                             kp_grid_line_cost, NULL};
 
 kp_status kp_grid_create(const kp_cell_layout *layout, kp_space **grid, kp_error *error) {
   KP_TRY(kp_check_layout(layout, (kp_cell){KP_MAX_GRID_SIDE, 1, KP_MAX_GRID_SIDE}, error));

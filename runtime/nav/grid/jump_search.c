@@ -2,7 +2,8 @@
 //
 // Of all equally short paths it follows only those that move diagonally first, and these turn only
 // where a wall ends. Each successor is a diagonal run and then a straight one, so only those turns
-// are queued. A visit's word is its cost, above its parent's place, above its direction.
+// are queued, and compared with the visits only when they are taken.
+// A visit's word is its cost, above its parent's place, above its direction.
 #include "nav/grid/jumps.h"
 #include "nav/grid/search.h"
 
@@ -27,10 +28,7 @@ typedef struct probe {
 
 static ALWAYS_INLINE void add_successor(const expansion *origin, probe at, int direction) {
   kp_grid_search *search = origin->search;
-  uint32_t key = kp_grid_key(search, at.x, at.z);
-  if ((at.cost << COST_SHIFT | BELOW_COST) >= kp_visits_read(&search->visits, key)) return;
   uint64_t word = at.cost << COST_SHIFT | origin->place << PARENT_SHIFT | direction;
-  kp_visits_write(&search->visits, key, word);
   uint64_t estimate = at.cost + kp_octile_cost(origin->goal_x - at.x, origin->goal_z - at.z);
   kp_buckets_add(&search->buckets, estimate >> KP_GRID_BUCKET_BITS, kp_grid_place(at.x, at.z),
                  word);
@@ -166,10 +164,12 @@ bool kp_jump_advance(kp_grid_search *search, int64_t *budget) {
     kp_open_node open = kp_buckets_take(buckets);
     if (buckets->front << KP_GRID_BUCKET_BITS >= search->best_cost) break;
     kp_cell node = kp_grid_node(open.place);
-    if (kp_visits_read(&search->visits, kp_grid_key(search, node.x, node.z)) != open.word) continue;
     probe from = {node.x, node.z, open.word >> COST_SHIFT};
     int to_goal = kp_octile_cost(origin.goal_x - node.x, origin.goal_z - node.z);
     if (from.cost + to_goal >= search->best_cost) continue;
+    uint32_t key = kp_grid_key(search, node.x, node.z);
+    if ((open.word | BELOW_COST) >= kp_visits_read(&search->visits, key)) continue;
+    kp_visits_write(&search->visits, key, open.word);
     --*budget;
     origin.place = open.place;
     if (node.x == origin.goal_x || node.z == origin.goal_z) look_for_goal(&origin, from);

@@ -85,8 +85,11 @@ bool kp_grid_is_clear(const kp_lattice *lattice, kp_spot from, kp_spot to, kp_gi
                         girth.radius);
 }
 
+// A line may pass near a cell that the body cannot enter, which must not add to its cost.
 static float cell_cost(const kp_lattice *lattice, int x, int z) {
   kp_grid_record record = *kp_grid_record_at((const kp_grid *)lattice->cells, x, z);
+  bool barred = record.terrain == KP_TERRAIN_WALL || lattice->costs[record.area] == INFINITY;
+  if (barred) return (float)lattice->least_cost;
   return lattice->costs[record.area] * (float)(record.extra_weight + 1);
 }
 

@@ -13,7 +13,7 @@
 #include "base/array.h"
 
 typedef struct kp_open_node {
-  uint64_t word; // What the search wrote for the node. If that has changed, this entry is stale.
+  uint64_t word; // What the search will write for the node, unless it has found better.
   uint32_t place;
   uint32_t next;
 } kp_open_node;

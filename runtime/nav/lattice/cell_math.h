@@ -33,6 +33,20 @@ static inline kp_cell_box kp_cell_box_common(kp_cell_box a, kp_cell_box b) {
        kp_least(a.upper.z, b.upper.z)}};
 }
 
+// Splits a box of several cells at the roundest coordinate in it, so halves line up with bricks.
+static inline void kp_cell_box_halve(kp_cell_box box, kp_cell_box halves[2]) {
+  halves[0] = halves[1] = box;
+  int *ends[3] = {&halves[0].upper.x, &halves[0].upper.y, &halves[0].upper.z};
+  int *starts[3] = {&halves[1].lower.x, &halves[1].lower.y, &halves[1].lower.z};
+  int axis = 0;
+  for (int other = 1; other < 3; other++) {
+    if ((*starts[other] ^ *ends[other]) > (*starts[axis] ^ *ends[axis])) axis = other;
+  }
+  int bit = 31 - __builtin_clz(*starts[axis] ^ *ends[axis]);
+  *starts[axis] = *ends[axis] >> bit << bit;
+  *ends[axis] = *starts[axis] - 1;
+}
+
 static inline kp_cell kp_next_cell(kp_cell at, kp_cell lower, kp_cell upper) {
   if (at.x < upper.x) return (kp_cell){at.x + 1, at.y, at.z};
   return at.y < upper.y ? (kp_cell){lower.x, at.y + 1, at.z}

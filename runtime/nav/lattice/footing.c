@@ -10,6 +10,7 @@
 #define HUGGING_RADII 1.75
 #define LEAST_SHIFT 0.01
 #define BISECTIONS 12
+#define FEW_NODES 32
 
 // What must be able to pass from a node to the spot that it is chosen for.
 typedef enum passer { ANYTHING, A_POINT, THE_BODY } passer;
@@ -42,19 +43,36 @@ static void consider(node_query *query, kp_cell node) {
   query->best = (kp_footing){spot, node, region};
 }
 
-// The nodes exactly `ring` steps from the middle.
-static void consider_shell(node_query *query, kp_cell middle, int ring) {
-  kp_cell size = query->lattice->cells->layout.size;
-  kp_cell_box box = kp_cell_box_grown((kp_cell_box){middle, middle}, ring, size);
-  for (int z = box.lower.z; z <= box.upper.z; z++) {
-    for (int y = box.lower.y; y <= box.upper.y; y++) {
-      if (abs(z - middle.z) == ring || abs(y - middle.y) == ring) {
-        for (int x = box.lower.x; x <= box.upper.x; x++) consider(query, (kp_cell){x, y, z});
-        continue;
-      }
-      if (middle.x - ring >= 0) consider(query, (kp_cell){middle.x - ring, y, z});
-      if (middle.x + ring < size.x) consider(query, (kp_cell){middle.x + ring, y, z});
-    }
+static double gap_to(double at, int lower, int upper) {
+  return at < lower ? lower - at : at > upper ? at - upper : 0;
+}
+
+// Where the query's spot is among the nodes.
+static kp_spot among_nodes(const node_query *query) {
+  kp_spot offset = query->lattice->offset;
+  return (kp_spot){query->spot.x - offset.x, query->spot.y - offset.y, query->spot.z - offset.z};
+}
+
+static double distance_to(const node_query *query, kp_cell_box box) {
+  kp_spot at = among_nodes(query);
+  kp_spot gaps = {gap_to(at.x, box.lower.x, box.upper.x), gap_to(at.y, box.lower.y, box.upper.y),
+                  gap_to(at.z, box.lower.z, box.upper.z)};
+  return kp_spot_distance(gaps, (kp_spot){0});
+}
+
+// Branch and bound: the nearer half first, and neither if it is further than the best so far.
+static void consider_box(node_query *query, kp_cell_box box) {
+  const kp_lattice *lattice = query->lattice;
+  const kp_lattice_kind *kind = lattice->cells->lattice_kind;
+  if (distance_to(query, box) >= query->reach) return;
+  if (kp_cell_count(kp_cell_box_size(box)) <= FEW_NODES) {
+    KP_FOR_CELLS(node, box) consider(query, node);
+  } else if (!kind->may_hold || kind->may_hold(lattice, box, query->region)) {
+    kp_cell_box halves[2];
+    kp_cell_box_halve(box, halves);
+    int nearer = distance_to(query, halves[1]) < distance_to(query, halves[0]);
+    consider_box(query, halves[nearer]);
+    consider_box(query, halves[!nearer]);
   }
 }
 
@@ -63,16 +81,13 @@ static int nearest_along(double at, int size) {
 }
 
 static bool find_node(node_query query, kp_footing *footing) {
-  const kp_lattice *lattice = query.lattice;
-  kp_cell size = lattice->cells->layout.size;
-  kp_cell middle = {nearest_along(query.spot.x - lattice->offset.x, size.x),
-                    nearest_along(query.spot.y - lattice->offset.y, size.y),
-                    nearest_along(query.spot.z - lattice->offset.z, size.z)};
-  if (kp_spot_distance(kp_spot_of_node(lattice, middle), query.spot) >= query.reach) return false;
-  consider(&query, middle);
-  int rings = query.best.region ? 0 : kp_most(kp_most(size.x, size.y), size.z);
-  for (int ring = 1; ring < rings && ring - 0.5 < query.reach; ring++) {
-    consider_shell(&query, middle, ring);
+  kp_cell size = query.lattice->cells->layout.size;
+  kp_spot at = among_nodes(&query);
+  kp_cell nearest = {nearest_along(at.x, size.x), nearest_along(at.y, size.y), nearest_along(at.z, size.z)};
+  consider(&query, nearest);
+  if (!query.best.region) {
+    int steps = (int)fmin(query.reach + 0.5, size.x + size.y + size.z);
+    consider_box(&query, kp_cell_box_grown((kp_cell_box){nearest, nearest}, steps, size));
   }
   if (query.best.region) *footing = query.best;
   return query.best.region != 0;
@@ -137,8 +152,7 @@ static bool is_beside_obstacle(const kp_lattice *lattice, kp_vec3 point) {
   float reach = (float)(lattice->girth.radius + lattice->girth.half_segment + NODE_REACH);
   kp_bounds near = kp_bounds_grown((kp_bounds){point, point}, reach * lattice->cells->layout.cell);
   for (int i = 0; i < kp_array_count(space->obstacles); i++) {
-    const kp_placed_obstacle *obstacle = &space->obstacles[i];
-    if (!obstacle->shape.open && kp_bounds_overlap(obstacle->bounds, near)) return true;
+    if (kp_obstacle_is_within(&space->obstacles[i], near)) return true;
   }
   return false;
 }

@@ -58,6 +58,9 @@ typedef struct kp_lattice_kind {
 
   // The cost of a straight line, in cells. Only for a lattice that is not uniform.
   double (*line_cost)(const kp_lattice *lattice, kp_spot from, kp_spot to);
+
+  // Optional. False only if the box has no node of the region, or for 0 of any.
+  bool (*may_hold)(const kp_lattice *lattice, kp_cell_box box, uint32_t region);
 } kp_lattice_kind;
 
 // A place where the body fits, and the node that it reaches in a straight line.

@@ -19,31 +19,17 @@ static bool is_buried(const voxel_baker *baker, kp_bounds bounds) {
   return hits.count > 0 && deepest.depth > kp_distance(center.position, bounds.upper);
 }
 
-// At a power of two, so that boxes line up with bricks.
-static void halve(int *upper_of_first, int *lower_of_second) {
-  int half = 1 << (31 - __builtin_clz(*upper_of_first - *lower_of_second));
-  *lower_of_second += half;
-  *upper_of_first = *lower_of_second - 1;
-}
-
 static kp_status fill(const voxel_baker *baker, kp_cell_box box, kp_error *error) {
   kp_bounds bounds = kp_cell_box_bounds(&baker->voxels->cells, box);
-  kp_cell size = kp_cell_box_size(box);
-  int64_t count = kp_cell_count(size);
+  int64_t count = kp_cell_count(kp_cell_box_size(box));
   if (!(count == 1 ? kp_prober_enters : kp_prober_touches)(&baker->prober, bounds)) return KP_OK;
   if (count == 1 || (count >= 8 && is_buried(baker, bounds))) {
     return kp_voxels_add_solid(baker->voxels, box, error);
   }
-  kp_cell_box second = box;
-  if (size.x >= size.y && size.x >= size.z) {
-    halve(&box.upper.x, &second.lower.x);
-  } else if (size.y >= size.z) {
-    halve(&box.upper.y, &second.lower.y);
-  } else {
-    halve(&box.upper.z, &second.lower.z);
-  }
-  KP_TRY(fill(baker, box, error));
-  return fill(baker, second, error);
+  kp_cell_box halves[2];
+  kp_cell_box_halve(box, halves);
+  KP_TRY(fill(baker, halves[0], error));
+  return fill(baker, halves[1], error);
 }
 
 kp_status kp_world_bake_voxels(kp_world *world, const kp_cell_bake *bake, kp_space **voxels,

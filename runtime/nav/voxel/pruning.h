@@ -4,14 +4,14 @@
 // longer move first. That leaves one path of each length through open space, as jump point search
 // does (Sturtevant and Rabin, "Canonical Orderings on Grids", 2016).
 //
-// A move is the number of the neighbour that it leads to: x + 3y + 9z, each from 0 to 2. A
-// neighbourhood has a bit for each, set where the body fits.
+// A neighbourhood has bit x + 3y + 9z, each from 0 to 2, set where the body fits. Moves are numbered
+// from short to long, so a search that stacks them in order tries the longest first.
 #ifndef KP_NAV_VOXEL_PRUNING_H
 #define KP_NAV_VOXEL_PRUNING_H
 
 #include "kipup/nav/cells.h"
 
-enum { KP_NO_MOVE = 13, KP_MOVE_COUNT = 27, KP_ALL_FIT = (1 << 27) - 1, KP_MEMO_BITS = 13 };
+enum { KP_NO_MOVE = 0, KP_MOVE_COUNT = 27, KP_ALL_FIT = (1 << 27) - 1, KP_MEMO_BITS = 13 };
 
 // Whole costs make equal paths tie exactly. They are 1 : sqrt 2 : sqrt 3 to a part in a million.
 enum { KP_EDGE_COST = 10864, KP_FACE_COST = 15364, KP_CORNER_COST = 18817 };

@@ -97,11 +97,24 @@ static void join_all(kp_voxel_layer *layer) {
   layer->joined = true;
 }
 
+static uint32_t region_of(kp_voxel_layer *layer, int index, int part) {
+  if (!layer->joined) join_all(layer);
+  return 1 + kp_forest_root(layer->parents, layer->first_parts[index] + part);
+}
+
 uint32_t kp_voxels_region(const kp_lattice *lattice, kp_cell node) {
   kp_voxel_layer *layer = lattice->layer;
   int index = kp_brick_index(layer->across, kp_brick_of(node));
   int part = part_at(layer->bricks[index], (kp_cell){node.x & 15, node.y & 15, node.z & 15});
-  if (part < 0) return 0;
-  if (!layer->joined) join_all(layer);
-  return 1 + kp_forest_root(layer->parents, layer->first_parts[index] + part);
+  return part < 0 ? 0 : region_of(layer, index, part);
+}
+
+bool kp_voxels_may_hold(const kp_lattice *lattice, kp_cell_box box, uint32_t region) {
+  kp_voxel_layer *layer = lattice->layer;
+  if (!kp_cell_equals(kp_brick_of(box.lower), kp_brick_of(box.upper))) return true;
+  int index = kp_brick_index(layer->across, kp_brick_of(box.lower));
+  for (int part = 0; part < layer->bricks[index]->part_count; part++) {
+    if (!region || region == region_of(layer, index, part)) return true;
+  }
+  return false;
 }

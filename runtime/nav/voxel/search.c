@@ -1,8 +1,11 @@
 // A* over canonical moves, from both ends.
 //
 // A search that ends in a pocket floods the open space round it, while one that starts there
-// leaves at once. So both run, the one with the smaller frontier goes next, and the first to prove
-// its path the shortest wins. A visit's word is its cost, above the move that reached it.
+// leaves at once. So both run, and either may prove the best path the shortest. The work goes to
+// the narrower frontier, with a bias towards the end that has proved more.
+//
+// Most successors are never needed, so they are queued unseen and compared with the visits only
+// when they are taken. A visit's word is its cost, above the move that reached it.
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -14,17 +17,18 @@
 enum {
   MOVE_BITS = 5,
   MOVE_MASK = (1 << MOVE_BITS) - 1,
-  BUCKET_BITS = 11,
-  LONGEST_RUN = 8,
-  TURN = 64, // The expansions that one end makes before the frontiers are compared again.
+  BUCKET_BITS = 10,
+  LEADERS_SHARE = 3, // How much wider the frontier of the end that has proved more may grow.
+  MOST_PAGES_KEPT = 1 << 16, // For the next search.
+  TURN = 8, // The expansions that one end makes before the two are compared again.
 };
+
+#define NO_PATH (KP_UNVISITED >> MOVE_BITS)
 
 typedef struct search_end {
   kp_visits visits;
   kp_buckets buckets;
   kp_cell source, target;
-  uint64_t best_cost;
-  int64_t expansions;
 } search_end;
 
 typedef struct kp_voxel_search {
@@ -34,6 +38,9 @@ typedef struct kp_voxel_search {
   kp_pruning *pruning;
   kp_cell blocks; // A page of visits is 4 nodes a side.
   search_end ends[2];
+  int side, turn_left;
+  uint64_t best_cost;
+  kp_cell meeting;
 } kp_voxel_search;
 
 static inline uint32_t place_of(kp_cell node) {
@@ -73,80 +80,90 @@ static inline uint32_t moves_from(const kp_voxel_search *search, kp_cell node, i
   return kp_pruned_moves(search->pruning, neighbourhood, arrival);
 }
 
-// Follows a move, and goes on without queueing for as long as that move is the only one to follow.
-static inline void follow(const kp_voxel_search *search, search_end *end, kp_cell node,
-                          uint64_t cost, int move) {
-  const kp_move *taken = &search->pruning->moves[move];
-  uint64_t word;
-  for (int steps = 1;; steps++) {
-    node = kp_cell_add(node, taken->step);
-    cost += taken->cost;
-    word = cost << MOVE_BITS | move;
-    uint32_t key = key_of(search, node);
-    if ((word | MOVE_MASK) >= kp_visits_read(&end->visits, key)) return;
-    kp_visits_write(&end->visits, key, word);
-    if (kp_cell_equals(node, end->target)) {
-      end->best_cost = cost;
-      return;
-    }
-    if (steps == LONGEST_RUN || taken->cost != KP_EDGE_COST) break;
-    if (moves_from(search, node, move) != 1U << move) break;
+static inline uint64_t estimate_of(const search_end *end, kp_cell node, uint64_t word) {
+  return (word >> MOVE_BITS) + open_cost(node, end->target);
+}
+
+// Records a way to a node if it is the best yet, and any path that it completes.
+static inline bool visit(kp_voxel_search *search, int side, kp_cell node, uint64_t word) {
+  uint32_t key = key_of(search, node);
+  if ((word | MOVE_MASK) >= kp_visits_read(&search->ends[side].visits, key)) return false;
+  kp_visits_write(&search->ends[side].visits, key, word);
+  uint64_t cost = (word >> MOVE_BITS) + (kp_visits_read(&search->ends[!side].visits, key) >> MOVE_BITS);
+  if (cost < search->best_cost) {
+    search->best_cost = cost;
+    search->meeting = node;
   }
-  uint64_t estimate = cost + open_cost(node, end->target);
-  kp_buckets_add(&end->buckets, estimate >> BUCKET_BITS, place_of(node), word);
+  return true;
 }
 
-static inline void expand(const kp_voxel_search *search, search_end *end, kp_cell node,
-                          uint64_t word) {
+static inline void expand(const kp_voxel_search *search, search_end *end, kp_cell node, uint64_t word) {
   uint32_t moves = moves_from(search, node, (int)(word & MOVE_MASK));
-  for (; moves; moves &= moves - 1)
-    follow(search, end, node, word >> MOVE_BITS, __builtin_ctz(moves));
+  for (; moves; moves &= moves - 1) {
+    int move = __builtin_ctz(moves);
+    kp_cell next = kp_cell_add(node, search->pruning->moves[move].step);
+    uint64_t next_word = ((word >> MOVE_BITS) + search->pruning->moves[move].cost) << MOVE_BITS | move;
+    kp_buckets_add(&end->buckets, estimate_of(end, next, next_word) >> BUCKET_BITS, place_of(next), next_word);
+  }
 }
 
-// True once the end's best path is the shortest.
-static bool take_turn(const kp_voxel_search *search, search_end *end, int64_t *budget) {
-  do {
+static int choose_side(const search_end ends[2]) {
+  int leader = ends[1].buckets.front > ends[0].buckets.front;
+  return ends[leader].buckets.count <= LEADERS_SHARE * ends[!leader].buckets.count ? leader : !leader;
+}
+
+// True once the best path is known to be the shortest.
+static bool take_turn(kp_voxel_search *search, int64_t *budget) {
+  search_end *end = &search->ends[search->side];
+  while (search->turn_left > 0 && *budget > 0) {
     if (end->buckets.count == 0) return true;
     kp_open_node open = kp_buckets_take(&end->buckets);
-    if (end->buckets.front << BUCKET_BITS >= end->best_cost) return true;
+    if (end->buckets.front << BUCKET_BITS >= search->best_cost) return true;
     kp_cell node = node_of(open.place);
-    if (kp_visits_read(&end->visits, key_of(search, node)) != open.word) continue;
-    if ((open.word >> MOVE_BITS) + open_cost(node, end->target) >= end->best_cost) continue;
+    if (search->best_cost != NO_PATH && estimate_of(end, node, open.word) >= search->best_cost) continue;
+    if (!visit(search, search->side, node, open.word)) continue;
     expand(search, end, node, open.word);
+    search->turn_left--;
     --*budget;
-    if (++end->expansions % TURN == 0) return false;
-  } while (*budget > 0);
+  }
   return false;
 }
 
-static void begin_end(const kp_voxel_search *search, search_end *end, kp_cell source,
-                      kp_cell target) {
-  end->source = source;
-  end->target = target;
-  end->best_cost = kp_cell_equals(source, target) ? 0 : UINT64_MAX;
-  end->expansions = 0;
-  uint64_t bucket = open_cost(source, target) >> BUCKET_BITS;
-  kp_visits_clear(&end->visits);
-  kp_buckets_clear(&end->buckets, bucket);
-  kp_visits_write(&end->visits, key_of(search, source), KP_NO_MOVE);
-  kp_buckets_add(&end->buckets, bucket, place_of(source), KP_NO_MOVE);
+static void begin(kp_voxel_search *search) {
+  const kp_cell nodes[2] = {search->route.start.node, search->route.goal.node};
+  search->best_cost = NO_PATH;
+  search->turn_left = 0;
+  for (int side = 0; side < 2; side++) kp_visits_clear(&search->ends[side].visits);
+  for (int side = 0; side < 2; side++) {
+    search_end *end = &search->ends[side];
+    end->source = nodes[side];
+    end->target = nodes[!side];
+    kp_buckets_clear(&end->buckets, estimate_of(end, end->source, 0) >> BUCKET_BITS);
+    visit(search, side, end->source, KP_NO_MOVE);
+    expand(search, end, end->source, KP_NO_MOVE);
+  }
 }
 
+// Adds the corners from the meeting to one end.
 static void trace(kp_voxel_search *search, const search_end *end) {
-  kp_cell **corners = &search->route.corners;
-  kp_cell node = end->target;
+  kp_cell node = search->meeting;
   for (uint64_t last_move = UINT64_MAX; last_move != KP_NO_MOVE;) {
     uint64_t move = kp_visits_read(&end->visits, key_of(search, node)) & MOVE_MASK;
-    if (move != last_move) arrput(*corners, node);
+    if (move != last_move) arrput(search->route.corners, node);
     last_move = move;
     node = kp_cell_subtract(node, search->pruning->moves[move].step);
   }
-  if (end == &search->ends[0]) return;
-  for (int first = 0, last = kp_array_count(*corners) - 1; first < last; first++, last--) {
-    kp_cell kept = (*corners)[first];
-    (*corners)[first] = (*corners)[last];
-    (*corners)[last] = kept;
+}
+
+static void trace_both(kp_voxel_search *search) {
+  trace(search, &search->ends[1]);
+  kp_cell *corners = search->route.corners;
+  for (int first = 0, last = kp_array_count(corners) - 1; first < last; first++, last--) {
+    kp_cell kept = corners[first];
+    corners[first] = corners[last];
+    corners[last] = kept;
   }
+  trace(search, &search->ends[0]);
 }
 
 void kp_voxel_search_free(kp_voxel_search *search) {
@@ -168,9 +185,9 @@ static kp_voxel_search *make_search(kp_voxels *voxels) {
   search->pruning = voxels->pruning;
   for (int i = 0; i < 2; i++) {
     search_end *end = &search->ends[i];
-    // A run adds at most twice its length to an estimate.
+    // A move adds at most twice its cost to an estimate.
     if (!kp_visits_make(&end->visits, kp_cell_count(search->blocks)) ||
-        !kp_buckets_make(&end->buckets, (2 * LONGEST_RUN * KP_CORNER_COST >> BUCKET_BITS) + 2)) {
+        !kp_buckets_make(&end->buckets, (2 * KP_CORNER_COST >> BUCKET_BITS) + 2)) {
       kp_voxel_search_free(search);
       return NULL;
     }
@@ -187,19 +204,10 @@ kp_status kp_voxels_begin_search(kp_space *space, const kp_path_request *request
   search->request = request;
   KP_TRY(kp_lattice_view(&voxels->cells, request->profile, false, &search->lattice, error));
   KP_TRY(kp_route_plan(&search->route, &search->lattice, request, error));
-  begin_end(search, &search->ends[0], search->route.start.node, search->route.goal.node);
-  begin_end(search, &search->ends[1], search->route.goal.node, search->route.start.node);
+  begin(search);
   voxels->spare_search = NULL;
   *state = search;
   return KP_OK;
-}
-
-// An end that a budget stopped within its turn finishes that, so budgets never change a path.
-static search_end *next_end(kp_voxel_search *search) {
-  search_end *ends = search->ends;
-  if (ends[0].expansions % TURN || ends[1].expansions % TURN)
-    return &ends[ends[1].expansions % TURN != 0];
-  return &ends[ends[1].buckets.count < ends[0].buckets.count];
 }
 
 kp_status kp_voxels_advance_search(kp_space *space, void *state, int64_t *budget, kp_path *path,
@@ -208,21 +216,25 @@ kp_status kp_voxels_advance_search(kp_space *space, void *state, int64_t *budget
   const kp_path_request *request = search->request;
   // Other bodies' searches may have pushed the layer out since the last call.
   KP_TRY(kp_lattice_view((kp_cell_space *)space, request->profile, false, &search->lattice, error));
-  while (*budget > 0) {
-    search_end *end = next_end(search);
-    bool done = take_turn(search, end, budget);
-    if (end->visits.exhausted) return kp_out_of_memory(error);
-    if (!done) continue;
-    trace(search, end);
-    kp_route_finish(&search->route, &search->lattice, request->smooth, path);
-    break;
+  bool done = false;
+  while (!done && *budget > 0) {
+    if (search->turn_left == 0) {
+      search->side = choose_side(search->ends);
+      search->turn_left = TURN;
+    }
+    done = take_turn(search, budget);
+    if (search->ends[search->side].visits.exhausted) return kp_out_of_memory(error);
   }
+  if (!done) return KP_OK;
+  trace_both(search);
+  kp_route_finish(&search->route, &search->lattice, request->smooth, path);
   return KP_OK;
 }
 
 void kp_voxels_end_search(kp_space *space, void *state) {
   kp_voxels *voxels = (kp_voxels *)space;
-  if (voxels->spare_search) {
+  const search_end *ends = ((kp_voxel_search *)state)->ends;
+  if (voxels->spare_search || ends[0].visits.count + ends[1].visits.count > MOST_PAGES_KEPT) {
     kp_voxel_search_free(state);
   } else {
     voxels->spare_search = state;

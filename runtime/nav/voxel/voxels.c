@@ -77,8 +77,9 @@ static void overlay_changed(kp_space *space, kp_bounds region) {
   if (kp_cell_box_is_empty(box)) return;
   if (!fill(&voxels->volumes[KP_OBSTACLES], box, false)) voxels->overlay_lost = true;
   if (!fill(&voxels->volumes[KP_DOORS], box, false)) voxels->overlay_lost = true;
+  kp_bounds cleared = kp_cell_box_bounds(&voxels->cells, box);
   for (int i = 0; i < kp_array_count(space->obstacles); i++) {
-    if (!space->obstacles[i].shape.open) cover(voxels, &space->obstacles[i], box);
+    if (kp_obstacle_is_within(&space->obstacles[i], cleared)) cover(voxels, &space->obstacles[i], box);
   }
   kp_voxels_mark_stale(voxels, box);
 }
@@ -98,7 +99,7 @@ const kp_space_kind kp_voxels_kind = {
 };
 
 static const kp_lattice_kind lattice_kind = {kp_voxels_view, kp_voxels_region, kp_voxels_is_clear,
-                                             NULL};
+                                             NULL, kp_voxels_may_hold};
 
 kp_status kp_voxels_create(const kp_cell_layout *layout, kp_medium medium, kp_space **voxels,
                            kp_error *error) {

@@ -58,6 +58,7 @@ void kp_voxels_free_layers(kp_voxels *voxels);
 // regions.c
 void kp_brick_find_parts(kp_fit_brick *brick);
 uint32_t kp_voxels_region(const kp_lattice *lattice, kp_cell node);
+bool kp_voxels_may_hold(const kp_lattice *lattice, kp_cell_box box, uint32_t region);
 
 // line.c
 bool kp_voxels_is_clear(const kp_lattice *lattice, kp_spot from, kp_spot to, kp_girth girth);

@@ -4,7 +4,7 @@
 
 #include "kipup/nav/space.h"
 
-#define KP_MAX_OBSTACLES 65536 // In one space.
+#define KP_MAX_OBSTACLES 16384 // In one space.
 
 // An upright box or cylinder.
 typedef struct kp_obstacle {
