@@ -119,3 +119,50 @@ describe("a joined space", function()
     assert.error_matches(function() joined:renew_portal(9) end, "no portal 9")
   end)
 end)
+
+describe("a portal from a navmesh", function()
+  local navmesh
+
+  setup(function()
+    local world = kipup.world()
+    world:add_body { shape = kipup.box { size = { 10, 1, 6 } }, position = { 5, -0.5, 3 } }
+    navmesh = world:bake_navmesh { profile = kipup.profile {} }
+  end)
+
+  local function joined_to(part, exit)
+    local joined = kipup.join { navmesh, part }
+    return joined, joined:add_portal { from = navmesh, to = part, entry = { 9.5, 0, 3 }, exit = exit }
+  end
+
+  it("is not used into a grid that is too low for the body, or when it is stale", function()
+    local grid = kipup.grid { width = 6, depth = 6, origin = { 10, 0, 0 } }
+    grid:fill(0, 0, 1, 5, { headroom = 1.5 })
+    local joined, short = joined_to(grid, { 10.5, 0, 3 }), { profile = { height = 1.2 } }
+    refused("unreachable", joined:find_path({ 1, 0, 3 }, { 15, 0, 3 }))
+    assert.near(14, joined:find_path({ 1, 0, 3 }, { 15, 0, 3 }, short).length, 0.01)
+    grid:fill(0, 0, 1, 5, { headroom = 3 })
+    assert.matches("stale", refused("unreachable", joined:find_path({ 1, 0, 3 }, { 15, 0, 3 }, short)))
+  end)
+
+  it("is not used into voxels that are too low for the body, or when it is stale", function()
+    local voxels = kipup.voxels { width = 12, height = 8, depth = 12, cell = 0.5, origin = { 10, 0, 0 } }
+    voxels:fill(0, 3, 0, 3, 7, 11, "solid")
+    local joined, portal = joined_to(voxels, { 10.75, 0.75, 3 })
+    local function find(height)
+      return joined:find_path({ 1, 0, 3 }, { 15, 2, 3 }, { profile = { height = height, abilities = { "fly" } } })
+    end
+    refused("unreachable", find(1.8))
+    assert.same({ "portal" }, paths.links(find(1.2)))
+    voxels:fill(0, 3, 0, 3, 7, 11, "free")
+    assert.matches("stale", refused("unreachable", find(1.2)))
+    joined:renew_portal(portal)
+    assert.same({ "portal" }, paths.links(find(1.8)))
+  end)
+
+  it("is not used by a body larger than the navmesh serves, which keeps to the other parts", function()
+    local joined = joined_to(kipup.grid { width = 6, depth = 6, origin = { 10, 0, 0 } }, { 11, 0, 3 })
+    local large = { profile = { radius = 0.6 } }
+    refused("unreachable", joined:find_path({ 15, 0, 3 }, { 1, 0, 3 }, large))
+    assert.equal(3, joined:find_path({ 15, 0, 3 }, { 12, 0, 3 }, large).length)
+  end)
+end)

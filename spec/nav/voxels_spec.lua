@@ -60,8 +60,8 @@ describe("a voxel space", function()
   end)
 
   it("finds the nearest room across a huge solid, and the nearest that a sealed body gets", function()
-    local voxels = kipup.voxels { width = 1000, height = 500, depth = 1000 }
-    voxels:fill(0, 0, 0, 999, 499, 999, "solid")
+    local voxels = kipup.voxels { width = 1008, height = 496, depth = 1008 }
+    voxels:fill(0, 0, 0, 1007, 495, 1007, "solid")
     voxels:fill(990, 490, 990, 995, 495, 995, "free")
     assert.near(0, voxels:nearest(kipup.zero):distance { 990, 490, 990 }, 0.01)
     local path = between(voxels, { 995, 495, 995 }, { 0, 492, 0 }, { partial = true })

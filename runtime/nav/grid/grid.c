@@ -44,7 +44,8 @@ static void overlay_changed(kp_space *space, kp_bounds region) {
   }
   kp_bounds cleared = kp_cell_box_bounds(&grid->cells, box);
   for (int i = 0; i < kp_array_count(space->obstacles); i++) {
-    if (kp_obstacle_is_within(&space->obstacles[i], cleared)) cover(grid, &space->obstacles[i], box);
+    if (kp_obstacle_is_within(&space->obstacles[i], cleared))
+      cover(grid, &space->obstacles[i], box);
   }
   kp_grid_update_layers(grid, box);
 }

@@ -9,7 +9,7 @@
 // A body pressed into a corner is sqrt 2 radii from where it fits, and sqrt 3 in a volume.
 #define HUGGING_RADII 1.75
 #define LEAST_SHIFT 0.01
-#define BISECTIONS 12
+#define PRECISION 2e-4
 #define FEW_NODES 32
 
 // What must be able to pass from a node to the spot that it is chosen for.
@@ -83,7 +83,8 @@ static int nearest_along(double at, int size) {
 static bool find_node(node_query query, kp_footing *footing) {
   kp_cell size = query.lattice->cells->layout.size;
   kp_spot at = among_nodes(&query);
-  kp_cell nearest = {nearest_along(at.x, size.x), nearest_along(at.y, size.y), nearest_along(at.z, size.z)};
+  kp_cell nearest = {nearest_along(at.x, size.x), nearest_along(at.y, size.y),
+                     nearest_along(at.z, size.z)};
   consider(&query, nearest);
   if (!query.best.region) {
     int steps = (int)fmin(query.reach + 0.5, size.x + size.y + size.z);
@@ -101,7 +102,7 @@ static void creep(const kp_lattice *lattice, kp_footing *footing, kp_spot target
     footing->spot = target;
     return;
   }
-  for (int i = 0; i < BISECTIONS; i++) {
+  while (kp_spot_distance(footing->spot, target) > PRECISION) {
     kp_spot middle = kp_spot_between(footing->spot, target, 0.5);
     *(kp_lattice_can_plan(lattice, node, middle) ? &footing->spot : &target) = middle;
   }

@@ -4,7 +4,9 @@
 
 #include "nav/lattice/lattice.h"
 
-static int squared_length(kp_cell step) { return step.x * step.x + step.y * step.y + step.z * step.z; }
+static int squared_length(kp_cell step) {
+  return step.x * step.x + step.y * step.y + step.z * step.z;
+}
 
 // The cost of the move between two neighbours, which is 0 for none and too much for no one move.
 static uint32_t cost_between(kp_cell from, kp_cell to) {

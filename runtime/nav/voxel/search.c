@@ -20,7 +20,7 @@ enum {
   BUCKET_BITS = 10,
   LEADERS_SHARE = 3, // How much wider the frontier of the end that has proved more may grow.
   MOST_PAGES_KEPT = 1 << 16, // For the next search.
-  TURN = 8, // The expansions that one end makes before the two are compared again.
+  TURN = 8,                  // The expansions that one end makes before the two are compared again.
 };
 
 #define NO_PATH (KP_UNVISITED >> MOVE_BITS)
@@ -89,7 +89,8 @@ static inline bool visit(kp_voxel_search *search, int side, kp_cell node, uint64
   uint32_t key = key_of(search, node);
   if ((word | MOVE_MASK) >= kp_visits_read(&search->ends[side].visits, key)) return false;
   kp_visits_write(&search->ends[side].visits, key, word);
-  uint64_t cost = (word >> MOVE_BITS) + (kp_visits_read(&search->ends[!side].visits, key) >> MOVE_BITS);
+  uint64_t cost =
+      (word >> MOVE_BITS) + (kp_visits_read(&search->ends[!side].visits, key) >> MOVE_BITS);
   if (cost < search->best_cost) {
     search->best_cost = cost;
     search->meeting = node;
@@ -97,19 +98,23 @@ static inline bool visit(kp_voxel_search *search, int side, kp_cell node, uint64
   return true;
 }
 
-static inline void expand(const kp_voxel_search *search, search_end *end, kp_cell node, uint64_t word) {
+static inline void expand(const kp_voxel_search *search, search_end *end, kp_cell node,
+                          uint64_t word) {
   uint32_t moves = moves_from(search, node, (int)(word & MOVE_MASK));
   for (; moves; moves &= moves - 1) {
     int move = __builtin_ctz(moves);
     kp_cell next = kp_cell_add(node, search->pruning->moves[move].step);
-    uint64_t next_word = ((word >> MOVE_BITS) + search->pruning->moves[move].cost) << MOVE_BITS | move;
-    kp_buckets_add(&end->buckets, estimate_of(end, next, next_word) >> BUCKET_BITS, place_of(next), next_word);
+    uint64_t next_word =
+        ((word >> MOVE_BITS) + search->pruning->moves[move].cost) << MOVE_BITS | move;
+    kp_buckets_add(&end->buckets, estimate_of(end, next, next_word) >> BUCKET_BITS, place_of(next),
+                   next_word);
   }
 }
 
 static int choose_side(const search_end ends[2]) {
   int leader = ends[1].buckets.front > ends[0].buckets.front;
-  return ends[leader].buckets.count <= LEADERS_SHARE * ends[!leader].buckets.count ? leader : !leader;
+  return ends[leader].buckets.count <= LEADERS_SHARE * ends[!leader].buckets.count ? leader
+                                                                                   : !leader;
 }
 
 // True once the best path is known to be the shortest.
@@ -120,7 +125,8 @@ static bool take_turn(kp_voxel_search *search, int64_t *budget) {
     kp_open_node open = kp_buckets_take(&end->buckets);
     if (end->buckets.front << BUCKET_BITS >= search->best_cost) return true;
     kp_cell node = node_of(open.place);
-    if (search->best_cost != NO_PATH && estimate_of(end, node, open.word) >= search->best_cost) continue;
+    if (search->best_cost != NO_PATH && estimate_of(end, node, open.word) >= search->best_cost)
+      continue;
     if (!visit(search, search->side, node, open.word)) continue;
     expand(search, end, node, open.word);
     search->turn_left--;

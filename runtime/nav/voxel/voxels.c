@@ -79,7 +79,8 @@ static void overlay_changed(kp_space *space, kp_bounds region) {
   if (!fill(&voxels->volumes[KP_DOORS], box, false)) voxels->overlay_lost = true;
   kp_bounds cleared = kp_cell_box_bounds(&voxels->cells, box);
   for (int i = 0; i < kp_array_count(space->obstacles); i++) {
-    if (kp_obstacle_is_within(&space->obstacles[i], cleared)) cover(voxels, &space->obstacles[i], box);
+    if (kp_obstacle_is_within(&space->obstacles[i], cleared))
+      cover(voxels, &space->obstacles[i], box);
   }
   kp_voxels_mark_stale(voxels, box);
 }
