@@ -85,6 +85,20 @@ describe("a grid", function()
     assert.equal(1, #between(grid, { 3, 3 }, { 3, 3 }))
   end)
 
+  it("pulls a path taut round a corner that its cell-to-cell moves never touch", function()
+    local grid = kipup.grid { width = 100, depth = 60 }
+    grid:fill(50, 0, 99, 9, "wall")
+    grid:fill(30, 0, 49, 29, "wall")
+    grid:fill(20, 0, 29, 24, "wall")
+    local corners = { grid:center(0, 0), vec3(20, 0, 25), vec3(30, 0, 30), vec3(50, 0, 30), grid:center(99, 12) }
+    local taut = 0
+    for index = 2, #corners do taut = taut + corners[index]:distance(corners[index - 1]) end
+    for _, method in ipairs { "fastest", "astar" } do
+      assert.near(taut * 1.005, between(grid, { 0, 0 }, { 99, 12 }, { method = method }).length, taut * 0.005)
+      assert.near(taut * 1.005, between(grid, { 99, 12 }, { 0, 0 }, { method = method }).length, taut * 0.005)
+    end
+  end)
+
   it("refuses a sealed island with no search, and gives a partial path only on request", function()
     local grid = paths.grid { ".......", "...###.", "...#.#.", "...###." }
     refused("unreachable", grid:search(grid:center(0, 2), grid:center(4, 2)):advance(1))

@@ -70,13 +70,19 @@ typedef struct kp_footing {
   uint32_t region;
 } kp_footing;
 
+typedef struct kp_waypoint {
+  kp_spot spot;
+  double cost; // From the start, by way of every waypoint.
+  int next;    // The next one that the path keeps; 0 after the last.
+} kp_waypoint;
+
 // Two ends that a path is known to join.
 typedef struct kp_route {
   kp_footing start, goal;
   bool partial;
   // From the goal's node back to the start's, each a run of equal moves from the one before.
   kp_cell *corners;
-  struct kp_waypoint *waypoints; // Scratch for smoothing.
+  kp_waypoint *waypoints; // Scratch.
 } kp_route;
 
 // KP_MISUSE unless the sides are from 1 to `most` and floats can tell the cells apart.
@@ -113,6 +119,9 @@ kp_status kp_route_plan(kp_route *route, const kp_lattice *lattice, const kp_pat
 void kp_route_finish(kp_route *route, const kp_lattice *lattice, bool smooth, kp_path *path);
 void kp_route_free(kp_route *route);
 
+// Relinks a growable array of waypoints, and may move some and add others.
+void kp_smooth(const kp_lattice *lattice, kp_waypoint **waypoints);
+
 static inline double kp_spot_distance(kp_spot a, kp_spot b) {
   return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) + (a.z - b.z) * (a.z - b.z));
 }
@@ -142,6 +151,11 @@ static inline double kp_planned_radius(const kp_lattice *lattice) {
 static inline bool kp_lattice_can_plan(const kp_lattice *lattice, kp_spot from, kp_spot to) {
   kp_girth girth = {kp_planned_radius(lattice), lattice->girth.half_segment};
   return lattice->cells->lattice_kind->is_clear(lattice, from, to, girth);
+}
+
+static inline double kp_lattice_cost(const kp_lattice *lattice, kp_spot from, kp_spot to) {
+  if (lattice->uniform) return kp_spot_distance(from, to) * lattice->least_cost;
+  return lattice->cells->lattice_kind->line_cost(lattice, from, to);
 }
 
 #endif
