@@ -139,7 +139,7 @@ static int renew_portal(lua_State *L) { return change_portal(L, kp_joined_renew_
 static int remove_portal(lua_State *L) { return change_portal(L, kp_joined_remove_portal); }
 
 void kp_lua_open_joined(lua_State *L) {
-  static const luaL_Reg api[] = {{"join", create}, {0}};
+  static const luaL_Reg api[] = {{"join_spaces", create}, {0}};
   static const luaL_Reg methods[] = {
       {"add_portal", add_portal},     {"portal", describe_portal},      {"portals", list_portals},
       {"renew_portal", renew_portal}, {"remove_portal", remove_portal}, {0}};

@@ -11,7 +11,7 @@ local JoinedSpace = {}
 ---Joins up to 256 spaces, which have no portals yet.
 ---@param parts kipup.Space[]
 ---@return kipup.JoinedSpace
-function kipup.join(parts) end
+function kipup.join_spaces(parts) end
 
 ---A straight way from a place in one part to a place in another.
 ---@class kipup.Portal

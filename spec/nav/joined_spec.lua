@@ -18,7 +18,7 @@ describe("a joined space", function()
     yard = kipup.grid { width = 10, depth = 10 }
     hall = kipup.grid { width = 40, depth = 40, cell = 0.25, origin = { 10, 0, 0 } }
     sky = kipup.voxels { width = 10, height = 6, depth = 10, origin = { 20, 0, 0 } }
-    joined = kipup.join { yard, hall, sky }
+    joined = kipup.join_spaces { yard, hall, sky }
     gate = add_gate(2.5, { width = 1, height = 2 })
     joined:add_portal { from = hall, to = sky, entry = { 19.5, 0, 2.5 }, exit = { 20.5, 1.5, 2.5 } }
   end)
@@ -111,9 +111,9 @@ describe("a joined space", function()
   end)
 
   it("names what is wrong with its parts and portals", function()
-    assert.error_matches(function() kipup.join {} end, "from 1 to 256 parts")
-    assert.error_matches(function() kipup.join { yard, yard } end, "twice")
-    assert.error_matches(function() kipup.join { joined } end, "cannot be a joined space")
+    assert.error_matches(function() kipup.join_spaces {} end, "from 1 to 256 parts")
+    assert.error_matches(function() kipup.join_spaces { yard, yard } end, "twice")
+    assert.error_matches(function() kipup.join_spaces { joined } end, "cannot be a joined space")
     local astray = { from = yard, to = joined, entry = from }
     assert.error_matches(function() joined:add_portal(astray) end, "to must be one of")
     assert.error_matches(function() joined:renew_portal(9) end, "no portal 9")
@@ -130,7 +130,7 @@ describe("a portal from a navmesh", function()
   end)
 
   local function joined_to(part, exit)
-    local joined = kipup.join { navmesh, part }
+    local joined = kipup.join_spaces { navmesh, part }
     return joined, joined:add_portal { from = navmesh, to = part, entry = { 9.5, 0, 3 }, exit = exit }
   end
 

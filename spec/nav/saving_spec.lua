@@ -18,7 +18,7 @@ describe("a saved game", function()
   it("keeps spaces with their edits, obstacles, portals and paths", function()
     local grid = paths.grid({ "..S.#?", "W.3._." }, { cell = 2, origin = { 1, 0, 0 } })
     local voxels = kipup.voxels { width = 20, height = 17, depth = 4, origin = { 9, 0, 0 } }
-    local joined = kipup.join { grid, voxels }
+    local joined = kipup.join_spaces { grid, voxels }
     grid:set(0, 0, { headroom = 2.5 })
     voxels:fill(3, 0, 0, 17, 15, 3, "solid")
     voxels:set(1, 16, 2, "unloaded")

@@ -7,44 +7,43 @@ typedef struct place {
   double along, across;
 } place;
 
-// One side of the area that a disc sweeps: an arc round each end, and a line between them.
-typedef struct sweep_flank {
+// The area that a disc sweeps as it goes up across the rows. Each flank is an arc round each end,
+// and a line between them.
+typedef struct disc_sweep {
   place low, high;
-  double line_start, line_end; // Across.
-  double base, slope;
-  double peak; // Where it reaches furthest.
-  double squared_radius;
-} sweep_flank;
+  double radius;
+  double slope;
+  place offset; // From an end to where the line of the flank that faces along the rows begins.
+} disc_sweep;
 
-// The flank that faces along the rows, of a sweep that goes up across them.
-static sweep_flank make_flank(place low, place high, double radius) {
-  double along = high.along - low.along;
-  double across = high.across - low.across;
-  sweep_flank made = {low, high, .peak = along > 0 ? high.across : low.across,
-                      .squared_radius = radius * radius};
-  if (across < 1e-12) {
-    made.low = made.high = along > 0 ? high : low;
-    made.line_start = made.line_end = low.across;
-    return made;
-  }
+static disc_sweep make_sweep(place from, place to, double radius) {
+  disc_sweep sweep = {from.across < to.across ? from : to, from.across < to.across ? to : from,
+                      .radius = radius};
+  double along = sweep.high.along - sweep.low.along;
+  double across = sweep.high.across - sweep.low.across;
+  if (across < 1e-9) return sweep;
   double scale = radius / sqrt(along * along + across * across);
-  made.line_start = low.across - along * scale;
-  made.line_end = high.across - along * scale;
-  made.slope = along / across;
-  made.base = low.along + across * scale;
-  return made;
+  sweep.offset = (place){across * scale, -along * scale};
+  sweep.slope = along / across;
+  return sweep;
 }
 
-// The swept area is convex, so within a row it reaches furthest where it is nearest to its peak.
-static inline double furthest_in_row(const sweep_flank *flank, double row) {
-  double across = flank->peak < row ? row : flank->peak;
+// How far the flank on one side, 1 or -1, reaches within a row. The area is convex, so that is
+// where the row is nearest to the end that lies furthest to that side.
+static inline double flank_in_row(const disc_sweep *sweep, double side, double row) {
+  const place *end = (sweep->high.along - sweep->low.along) * side > 0 ? &sweep->high : &sweep->low;
+  double across = end->across < row ? row : end->across;
   across = across > row + 1 ? row + 1 : across;
-  if (across > flank->line_start && across < flank->line_end) {
-    return flank->base + (across - flank->line_start) * flank->slope;
+  if (sweep->offset.along > 0) {
+    double on_line = across - side * sweep->offset.across;
+    if (on_line > sweep->low.across && on_line < sweep->high.across) {
+      return sweep->low.along + side * sweep->offset.along +
+             (on_line - sweep->low.across) * sweep->slope;
+    }
+    end = on_line <= sweep->low.across ? &sweep->low : &sweep->high;
   }
-  const place *end = across <= flank->line_start ? &flank->low : &flank->high;
-  double squared = flank->squared_radius - (across - end->across) * (across - end->across);
-  return end->along + (squared > 0 ? sqrt(squared) : 0);
+  double squared = sweep->radius * sweep->radius - (across - end->across) * (across - end->across);
+  return end->along + side * (squared > 0 ? sqrt(squared) : 0);
 }
 
 static inline bool has_bits(const uint64_t *row, int first, int last) {
@@ -60,19 +59,43 @@ static bool is_inside(const kp_bitmap *bitmap, place center, double radius) {
          center.across - radius > 0 && center.across + radius < bitmap->height;
 }
 
-static bool is_sweep_clear(const kp_bitmap *bitmap, place from, place to, double radius) {
-  if (!is_inside(bitmap, from, radius) || !is_inside(bitmap, to, radius)) return false;
-  place low = from.across < to.across ? from : to;
-  place high = from.across < to.across ? to : from;
-  sweep_flank right = make_flank(low, high, radius);
-  sweep_flank left =
-      make_flank((place){-low.along, low.across}, (place){-high.along, high.across}, radius);
-  for (int row = (int)(low.across - radius); row <= (int)(high.across + radius); row++) {
-    int first = (int)-furthest_in_row(&left, row);
-    int last = kp_least((int)furthest_in_row(&right, row), bitmap->width - 1);
+static bool are_rows_clear(const kp_bitmap *bitmap, const disc_sweep *sweep, int row,
+                           int last_row) {
+  for (; row <= last_row; row++) {
+    int first = (int)flank_in_row(sweep, -1, row);
+    int last = kp_least((int)flank_in_row(sweep, 1, row), bitmap->width - 1);
     if (has_bits(bitmap->words + (ptrdiff_t)row * bitmap->stride, first, last)) return false;
   }
   return true;
+}
+
+// For rows in which both flanks are lines, so that their span only slides along.
+static bool is_band_clear(const kp_bitmap *bitmap, const disc_sweep *sweep, int row, int last_row) {
+  double middle = sweep->low.along + (row + 0.5 - sweep->low.across) * sweep->slope;
+  double reach = sweep->offset.along - sweep->offset.across * sweep->slope + fabs(sweep->slope) / 2;
+  int64_t first = (int64_t)((middle - reach) * 0x1p44);
+  int64_t last = (int64_t)((middle + reach) * 0x1p44);
+  int64_t step = (int64_t)(sweep->slope * 0x1p44);
+  const uint64_t *words = bitmap->words + (ptrdiff_t)row * bitmap->stride;
+  for (; row <= last_row; row++, words += bitmap->stride, first += step, last += step) {
+    if (has_bits(words, kp_most((int)(first >> 44), 0),
+                 kp_least((int)(last >> 44), bitmap->width - 1)))
+      return false;
+  }
+  return true;
+}
+
+static bool is_sweep_clear(const kp_bitmap *bitmap, place from, place to, double radius) {
+  if (!is_inside(bitmap, from, radius) || !is_inside(bitmap, to, radius)) return false;
+  disc_sweep sweep = make_sweep(from, to, radius);
+  int first = (int)(sweep.low.across - radius);
+  int last = (int)(sweep.high.across + radius);
+  int band_first = (int)(sweep.low.across + fabs(sweep.offset.across)) + 1;
+  int band_last = (int)(sweep.high.across - fabs(sweep.offset.across)) - 1;
+  if (band_first > band_last) return are_rows_clear(bitmap, &sweep, first, last);
+  return is_band_clear(bitmap, &sweep, band_first, band_last) &&
+         are_rows_clear(bitmap, &sweep, first, band_first - 1) &&
+         are_rows_clear(bitmap, &sweep, band_last + 1, last);
 }
 
 // Takes the rows or the columns, whichever the line crosses fewer of.

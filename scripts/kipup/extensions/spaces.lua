@@ -50,7 +50,7 @@ savers.JoinedSpace = {
     return { parts = joined.parts, portals = portals, last_portal = core.last_portal_id(joined) }
   end,
   restore = function(_, data)
-    local joined = kipup.join(data.parts)
+    local joined = kipup.join_spaces(data.parts)
     for _, portal in ipairs(data.portals) do
       core.last_portal_id(joined, portal.id - 1)
       joined:add_portal(portal.options)
