@@ -10,7 +10,7 @@ local Drone = kipup.behaviour("Drone", {
 Drone:state("deliver", function(self)
   self.character.flying = true
   local arrived, why = self:walk_to({ 18, 5, 2 }, { speed = 4 })
-  self:log(arrived and "delivered" or why)
+  self:log("%s", arrived and "delivered" or why)
   self.world:send "quit"
   self:wait(1)
 end)

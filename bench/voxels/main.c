@@ -1,7 +1,7 @@
 // Voxel search beside a plain A*, and the memory that it takes.
 //
-//   voxels [QUERIES [MAP...]]     QUERIES is 20 a map by default, and 0 for all
-//   voxels -QUERIES MAP           kipup alone, for the peak memory of a process that loads one map
+//   voxels [MAP [QUERIES]]     0 QUERIES for all
+//   voxels MAP -QUERIES        kipup alone, for the peak memory of the process
 #include <sys/resource.h>
 
 #include "kipup/nav/voxels.h"
@@ -185,9 +185,12 @@ static void measure(const char *name, int count) {
 }
 
 int main(int count, char **arguments) {
-  static char *maps[] = {"Simple", "DB1", "A1"};
-  int queries = count > 1 ? (int)strtol(arguments[1], NULL, 10) : 20;
-  char **names = count > 2 ? arguments + 2 : maps;
-  for (int i = 0; i < (count > 2 ? count - 2 : KP_COUNT_OF(maps)); i++) measure(names[i], queries);
+  if (count > 1) {
+    measure(arguments[1], count > 2 ? (int)strtol(arguments[2], NULL, 10) : 20);
+    return 0;
+  }
+  measure("Simple", 2000);
+  measure("DB1", 200);
+  measure("A1", 20);
   return 0;
 }
