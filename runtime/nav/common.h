@@ -43,6 +43,10 @@ void kp_overlay_bequeath(const kp_space *lender, kp_space *part);
 // Splits a path where it meets each closed door, and marks the stretch through it.
 void kp_path_mark_doors(kp_path *path, const kp_space *space);
 
+// Whether a door has shut across a step since its path was marked, so nobody would stop to open it.
+bool kp_meets_unmarked_door(const kp_space *space, const kp_profile *profile,
+                            const kp_path_point *from, const kp_path_point *to);
+
 void kp_path_clear(kp_path *path);
 void kp_path_copy(kp_path *copy, const kp_path *path);
 double kp_path_measure(const kp_path *path);

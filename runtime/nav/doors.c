@@ -2,13 +2,17 @@
 #include "base/vector.h"
 #include "nav/common.h"
 
+// The stretches beside a marked one end on the door, give or take a rounding error.
+#define ROUNDING_INSET 0.005F
+
 // A stretch of a segment, as fractions of it.
 typedef struct stretch {
   float enter, leave;
   uint32_t door;
 } stretch;
 
-static void clip(stretch *inside, float from, float to, float reach) {
+static void clip(stretch *inside, float from, float to, float reach, float inset) {
+  reach = kp_max(reach - inset, reach / 2);
   if (from == to) {
     if (fabsf(from) >= reach) inside->leave = -1;
     return;
@@ -29,7 +33,7 @@ static kp_vec3 seen_from(const kp_placed_obstacle *door, const kp_path_point *po
 
 // The first stretch past `start` on which the body is in a closed door. Its door is 0 if none.
 static stretch next_door(const kp_space *space, const kp_profile *profile,
-                         const kp_path_point ends[2], float start) {
+                         const kp_path_point ends[2], float start, float inset) {
   // A point on the floor must still meet a door that stands on it.
   float height = kp_max(profile->height, 0.01F);
   float radius = profile->radius + profile->margin / 2;
@@ -40,9 +44,9 @@ static stretch next_door(const kp_space *space, const kp_profile *profile,
     kp_vec3 from = seen_from(door, &ends[0], height);
     kp_vec3 to = seen_from(door, &ends[1], height);
     stretch inside = {start, 1, door->id};
-    clip(&inside, from.x, to.x, door->shape.size.x / 2 + radius);
-    clip(&inside, from.y, to.y, (door->shape.size.y + height) / 2);
-    clip(&inside, from.z, to.z, door->shape.size.z / 2 + radius);
+    clip(&inside, from.x, to.x, door->shape.size.x / 2 + radius, inset);
+    clip(&inside, from.y, to.y, (door->shape.size.y + height) / 2, inset);
+    clip(&inside, from.z, to.z, door->shape.size.z / 2 + radius, inset);
     if (inside.enter < inside.leave && inside.enter < first.enter) first = inside;
   }
   return first;
@@ -59,7 +63,7 @@ static void mark_segment(kp_path *marked, const kp_space *space, const kp_profil
                          const kp_path_point ends[2]) {
   float start = 0;
   for (;;) {
-    stretch inside = next_door(space, profile, ends, start);
+    stretch inside = next_door(space, profile, ends, start, 0);
     if (!inside.door) return;
     if (inside.enter > start) kp_path_add(marked, point_along(ends, inside.enter));
     arrlast(marked->points).link = KP_LINK_DOOR;
@@ -68,6 +72,12 @@ static void mark_segment(kp_path *marked, const kp_space *space, const kp_profil
     kp_path_add(marked, point_along(ends, inside.leave));
     start = inside.leave;
   }
+}
+
+bool kp_meets_unmarked_door(const kp_space *space, const kp_profile *profile,
+                            const kp_path_point *from, const kp_path_point *to) {
+  if (!(profile->abilities & KP_ABILITY_OPEN_DOORS) || from->link != KP_LINK_NONE) return false;
+  return next_door(space, profile, (kp_path_point[]){*from, *to}, 0, ROUNDING_INSET).door != 0;
 }
 
 void kp_path_mark_doors(kp_path *path, const kp_space *space) {

@@ -48,6 +48,7 @@ int kp_path_first_blocked(const kp_path *path, kp_space *space, int first) {
   for (int i = first < 0 ? 0 : first; i + 1 < path->count; i++) {
     const kp_path_point *from = &path->points[i];
     if (!space->kind->is_open(space, profile, from, from + 1)) return i;
+    if (kp_meets_unmarked_door(space, profile, from, from + 1)) return i;
   }
   return -1;
 }

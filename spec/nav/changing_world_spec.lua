@@ -62,6 +62,18 @@ for _, kind in ipairs { "grid", "voxels" } do
       assert.same({}, paths.links(space:find_path(from, to, OPENER)))
     end)
 
+    it("tells a body that opens doors of one that has shut since its plan, also in a joined space", function()
+      local door = space:add_obstacle(DOORWAY)
+      local opener = { profile = { abilities = { "open_doors", "fly" } } }
+      for _, asked in ipairs { space, kipup.join_spaces { space } } do
+        local marked = asked:find_path(from, to, opener)
+        door.open = true
+        local unmarked = asked:find_path(from, to, opener)
+        door.open = false
+        assert.same({ true, false }, { marked:is_valid(), (unmarked:is_valid()) })
+      end
+    end)
+
     it("frees what a moved obstacle covered, but not what another still does", function()
       local first, second = space:add_obstacle(DOORWAY), space:add_obstacle(DOORWAY)
       first.position = { 5, 1, 8 }

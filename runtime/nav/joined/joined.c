@@ -133,7 +133,10 @@ static bool is_open(kp_space *space, const kp_profile *profile, const kp_path_po
     return is_open_in(joined, kp_joined_locate(joined, profile, from->position, 0), profile, from,
                       to);
   }
-  if (from->link != KP_LINK_PORTAL) return is_open_in(joined, from->part, profile, from, to);
+  if (from->link != KP_LINK_PORTAL) {
+    return is_open_in(joined, from->part, profile, from, to) &&
+           !kp_meets_unmarked_door(joined->parts[from->part], profile, from, to);
+  }
   int index = portal_index(joined, from->link_id);
   return index >= 0 && !kp_portal_refusal(joined, joined->portals[index], profile) &&
          fits_at(joined, profile, *from) && fits_at(joined, profile, *to);

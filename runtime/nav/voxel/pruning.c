@@ -15,11 +15,17 @@ static uint32_t cost_between(kp_cell from, kp_cell to) {
   return squared < 4 ? costs[squared] : 3 * KP_CORNER_COST;
 }
 
+// The order is the one that is quickest to gather from a brick.
+static uint32_t neighbour_bit(int x, int y, int z) {
+  static const int planes[3] = {0, 18, 9};
+  return 1U << (planes[y + 1] + 3 * (z + 1) + x + 1);
+}
+
 static uint32_t box_between(kp_cell from, kp_cell to) {
   uint32_t box = 0;
   for (int corner = 0; corner < 8; corner++) {
-    box |= 1U << (13 + (corner & 1 ? from.x : to.x) + 3 * (corner & 2 ? from.y : to.y) +
-                  9 * (corner & 4 ? from.z : to.z));
+    box |= neighbour_bit(corner & 1 ? from.x : to.x, corner & 2 ? from.y : to.y,
+                         corner & 4 ? from.z : to.z);
   }
   return box;
 }

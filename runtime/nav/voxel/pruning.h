@@ -4,7 +4,7 @@
 // longer move first. That leaves one path of each length through open space, as jump point search
 // does (Sturtevant and Rabin, "Canonical Orderings on Grids", 2016).
 //
-// A neighbourhood has bit x + 3y + 9z, each from 0 to 2, set where the body fits. Moves are
+// A neighbourhood has a bit for each neighbour at which the body fits: see neighbour_bit. Moves are
 // numbered from short to long, so a search that stacks them in order tries the longest first.
 #ifndef KP_NAV_VOXEL_PRUNING_H
 #define KP_NAV_VOXEL_PRUNING_H

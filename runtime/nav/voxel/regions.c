@@ -60,24 +60,61 @@ static int part_at(const kp_fit_brick *brick, kp_cell node) {
   return brick->parts ? brick->parts[ROWS + brick->parts[row] + run_at(bits, node.x)] : 0;
 }
 
-static kp_cell on_face(int axis, int depth, int place) {
-  if (axis == 0) return (kp_cell){depth, place & 15, place >> 4};
-  return axis == 1 ? (kp_cell){place & 15, depth, place >> 4}
-                   : (kp_cell){place & 15, place >> 4, depth};
+// Two bricks that share a face, and the pair of their parts that was joined last.
+typedef struct brick_pair {
+  uint32_t *parents;
+  const kp_fit_brick *bricks[2];
+  uint32_t first_parts[2];
+  int joined[2];
+} brick_pair;
+
+// False once the bricks have nothing more to join.
+static bool join_nodes(brick_pair *pair, kp_cell node, kp_cell other_node) {
+  int part = part_at(pair->bricks[0], node);
+  int other = part_at(pair->bricks[1], other_node);
+  if (part == pair->joined[0] && other == pair->joined[1]) return true;
+  pair->joined[0] = part;
+  pair->joined[1] = other;
+  kp_forest_join(pair->parents, pair->first_parts[0] + part, pair->first_parts[1] + other);
+  return pair->bricks[0]->parts || pair->bricks[1]->parts;
+}
+
+// The first brick's apron shows the last nodes of the one before it.
+static void join_along_x(brick_pair *pair) {
+  for (int row = 0; row < ROWS; row++) {
+    int y = row & 15;
+    int z = row >> 4;
+    if ((pair->bricks[0]->rows[z + 1][y + 1] & 3) != 3) continue;
+    if (!join_nodes(pair, (kp_cell){0, y, z}, (kp_cell){15, y, z})) return;
+  }
+}
+
+static void join_across_rows(brick_pair *pair, bool along_y) {
+  for (int line = 0; line < 16; line++) {
+    kp_cell node = along_y ? (kp_cell){0, 0, line} : (kp_cell){0, line, 0};
+    kp_cell other = along_y ? (kp_cell){0, 15, line} : (kp_cell){0, line, 15};
+    unsigned shared = row_of(pair->bricks[0], node.z << 4 | node.y) &
+                      row_of(pair->bricks[1], other.z << 4 | other.y);
+    for (unsigned starts = starts_of(shared); starts; starts &= starts - 1) {
+      node.x = other.x = __builtin_ctz(starts);
+      if (!join_nodes(pair, node, other)) return;
+    }
+  }
 }
 
 // Joins a brick to the one before it along an axis.
 static void join_bricks(kp_voxel_layer *layer, int index, int before, int axis) {
-  const kp_fit_brick *brick = layer->bricks[index];
-  const kp_fit_brick *other = layer->bricks[before];
-  if (!brick->part_count || !other->part_count) return;
-  for (int place = 0; place < 256; place++) {
-    int part = part_at(brick, on_face(axis, 0, place));
-    int other_part = part_at(other, on_face(axis, 15, place));
-    if (part < 0 || other_part < 0) continue;
-    kp_forest_join(layer->parents, layer->first_parts[index] + part,
-                   layer->first_parts[before] + other_part);
-    if (!brick->parts && !other->parts) return;
+  brick_pair pair = {layer->parents,
+                     {layer->bricks[index], layer->bricks[before]},
+                     {layer->first_parts[index], layer->first_parts[before]},
+                     {-1, -1}};
+  if (!pair.bricks[0]->part_count || !pair.bricks[1]->part_count) return;
+  if (pair.bricks[0] == &layer->open && pair.bricks[1] == &layer->open) {
+    kp_forest_join(pair.parents, pair.first_parts[0], pair.first_parts[1]);
+  } else if (axis == 0) {
+    join_along_x(&pair);
+  } else {
+    join_across_rows(&pair, axis == 1);
   }
 }
 

@@ -71,12 +71,15 @@ static inline uint32_t moves_from(const kp_voxel_search *search, kp_cell node, i
   const kp_voxel_layer *layer = search->lattice.layer;
   const kp_fit_brick *brick = layer->bricks[kp_brick_index(layer->across, kp_brick_of(node))];
   if (brick == &layer->open) return search->pruning->moves[arrival].natural;
-  uint32_t neighbourhood = 0;
-#pragma GCC unroll 9
-  for (int row = 0; row < 9; row++) {
-    uint32_t bits = brick->rows[(node.z & 15) + row / 3][(node.y & 15) + row % 3];
-    neighbourhood |= (bits >> (node.x & 15) & 7) << 3 * row;
+  uint64_t planes = 0;
+#pragma GCC unroll 3
+  for (int z = 0; z < 3; z++) {
+    const uint32_t *rows = &brick->rows[(node.z & 15) + z][node.y & 15];
+    uint64_t plane = rows[0] | (uint64_t)rows[1] << 18 | (uint64_t)rows[2] << 36;
+    planes |= (plane >> (node.x & 15) & (7 | 7 << 18 | (uint64_t)7 << 36)) << 3 * z;
   }
+  // Nine bits for each y lie 18 apart, and the highest nine move into the gap.
+  uint32_t neighbourhood = (uint32_t)(planes | planes >> 27) & KP_ALL_FIT;
   return kp_pruned_moves(search->pruning, neighbourhood, arrival);
 }
 

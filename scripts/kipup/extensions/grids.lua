@@ -23,6 +23,7 @@ local function text_of(rows)
   return table.concat(rows, "\n")
 end
 
+---Makes a grid from rows of text, or an empty one.
 ---@param options kipup.GridOptions
 ---@return kipup.Grid
 function kipup.grid(options)
@@ -36,6 +37,7 @@ function kipup.grid(options)
   return maps.make("kipup.grid", "", core.new_grid, options)
 end
 
+---Reads a Moving AI map or a file of bare rows. A bad file raises an error that names its line.
 ---@param path string
 ---@param options? kipup.CellLayout
 ---@return kipup.Grid
@@ -53,6 +55,7 @@ local function border_of(grid)
   }
 end
 
+---Adds the walls and a floor to a world as static boxes. Later edits do not move them.
 ---@param world kipup.World
 ---@param options? kipup.WallOptions
 ---@return kipup.Body[]

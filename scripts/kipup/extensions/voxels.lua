@@ -14,6 +14,7 @@ local VOXEL_OPTIONS = {
   cell = maps.cell, origin = check.vec3, medium = MEDIUM,
 }
 
+---Makes a volume of free voxels.
 ---@param options kipup.VoxelOptions
 ---@return kipup.Voxels
 function kipup.voxels(options)
@@ -24,6 +25,7 @@ function kipup.voxels(options)
   return maps.make("kipup.voxels", "", core.new_voxels, options)
 end
 
+---Reads a Moving AI voxel map. A bad file raises an error that names its line.
 ---@param path string
 ---@param options? kipup.VoxelLayout
 ---@return kipup.Voxels
