@@ -177,7 +177,7 @@ describe("a door", function()
     assert.equal(1, world.memory.openings)
   end)
 
-  pending("is opened again if it shuts after the plan was made", function()
+  it("is opened again if it shuts after the plan was made", function()
     local world <close>, door = house(0.2)
     door.open = true
     world:delay(0.2, function() door.open = false end)
