@@ -104,7 +104,7 @@ describe("a portal from a navmesh into a grid", function()
   it("is not used while the grid is too low for the body, or the navmesh has changed beside it", function()
     local navmesh, stage = rooms { { 0, 1.2 } }
     local grid = kipup.grid { width = 6, depth = 6, origin = { 6, 0, 0 } }
-    local joined, person, goal = kipup.join { navmesh, grid }, { profile = {} }, { 10.5, 0, 3 }
+    local joined, person, goal = kipup.join_spaces { navmesh, grid }, { profile = {} }, { 10.5, 0, 3 }
     local portal = joined:add_portal { from = navmesh, to = grid, entry = { 5.5, 0, 3 }, exit = { 6.5, 0, 3 } }
     assert.near(10.5, joined:find_path(SOUTH, goal, person).length, 1e-4)
 

@@ -232,7 +232,7 @@ describe("a flyer", function()
   it("walks on a navmesh and flies in voxels, on one path of a joined space", function()
     local world <close>, air = hangar()
     local ground = world:bake_navmesh { bounds = { { -10, -1, 0 }, { 1, 1, 4 } } }
-    world.space = kipup.join { ground, air }
+    world.space = kipup.join_spaces { ground, air }
     world.space:add_portal { from = ground, to = air, entry = { 0, 0, 2 }, exit = { 1, 1, 2 } }
     local drone = world:spawn(Drone, { position = { -4, 0, 2 } })
     local function walks_on_the_ground()
