@@ -1,3 +1,4 @@
+// The dolls as a game has them: characters with a rig, gone limp, and every default.
 #include "engine.h"
 #include "kipup/world/world.h"
 
@@ -19,25 +20,56 @@ public:
     } else {
       add_floor(world);
     }
-    for (const doll_start &start : scene.starts)
-      dolls.push_back(doll_add(world, &scene.table, start));
+    kp_rig_definition description = {};
+    description.parts = scene.table.parts;
+    description.part_count = DOLL_PARTS;
+    require(kp_rig_create(&description, &rig, nullptr));
+    for (int i = 0; i < DOLL_PARTS; i++)
+      places[i] = kp_rig_find_part(rig, scene.table.parts[i].name);
+    for (const doll_start &start : scene.starts) add_doll(scene.table, start);
   }
-  ~Kipup() override { kp_world_destroy(world); }
+
+  ~Kipup() override {
+    kp_world_destroy(world);
+    kp_rig_release(rig);
+  }
+
   void step() override { kp_world_step(world); }
-  void read(int index, kp_transform parts[DOLL_PARTS]) const override {
-    doll_read(world, dolls[index].bodies, parts);
+
+  void read(int doll, kp_transform parts[DOLL_PARTS]) const override {
+    kp_transform ours[DOLL_PARTS];
+    require(kp_ragdoll_read_transforms(world, dolls[doll], ours, nullptr));
+    for (int i = 0; i < DOLL_PARTS; i++) parts[i] = ours[places[i]];
   }
+
   bool is_asleep() const override {
-    for (const doll &next : dolls) {
-      kp_body_state state;
-      kp_body_read(world, next.bodies[0], &state, nullptr);
-      if (!state.asleep) return false;
+    for (kp_character character : dolls) {
+      kp_ragdoll ragdoll;
+      require(kp_character_get_ragdoll(world, character, &ragdoll, nullptr));
+      if (!ragdoll.asleep) return false;
     }
     return true;
   }
 
   kp_world *world = nullptr;
-  std::vector<doll> dolls;
+
+private:
+  void add_doll(const doll_table &table, const doll_start &start) {
+    kp_character_definition definition = kp_character_defaults();
+    definition.rig = rig;
+    definition.position = start.feet.position;
+    kp_character character;
+    require(kp_world_add_character(world, &definition, &character, nullptr));
+    require(kp_character_go_limp(world, character, nullptr));
+    kp_part_state parts[DOLL_PARTS];
+    for (int i = 0; i < DOLL_PARTS; i++) parts[places[i]] = doll_part_at_start(&table, i, start);
+    require(kp_ragdoll_write_parts(world, character, parts, nullptr));
+    dolls.push_back(character);
+  }
+
+  kp_rig *rig = nullptr;
+  int places[DOLL_PARTS] = {}; // Of the table's parts in the rig.
+  std::vector<kp_character> dolls;
 };
 
 } // namespace

@@ -92,7 +92,7 @@ static void place(lua_State *L, const joint_options *given, kp_joint_definition 
   definition->lower = definition->upper = kp_distance(anchors[0], anchors[1]);
 }
 
-static int create(lua_State *L, const kp_joint_definition *definition) {
+int kp_lua_create_joint(lua_State *L, const kp_joint_definition *definition) {
   kp_joint joint;
   kp_error error;
   kp_status status = kp_joint_create(kp_lua_check_world(L, 1), definition, &joint, &error);
@@ -114,7 +114,7 @@ static int add_joint(lua_State *L) {
   if (given.cone) definition.cone = kp_lua_check_float(L, given.cone, "cone");
   if (given.limits) kp_lua_read_joint_limits(L, given.limits, &definition);
   if (given.motor) kp_lua_read_joint_motor(L, given.motor, &definition);
-  return create(L, &definition);
+  return kp_lua_create_joint(L, &definition);
 }
 
 static int list_joints(lua_State *L) {

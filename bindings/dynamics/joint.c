@@ -11,7 +11,7 @@ static kp_joint resolve(lua_State *L, kp_world **world) {
   return (kp_joint){object->id};
 }
 
-static kp_joint_definition definition_of(lua_State *L) {
+kp_joint_definition kp_lua_describe_joint(lua_State *L) {
   kp_world *world = NULL;
   kp_joint joint = resolve(L, &world);
   kp_joint_definition definition;
@@ -58,7 +58,7 @@ static int anchors(lua_State *L) {
 }
 
 static int bodies(lua_State *L) {
-  kp_joint_definition definition = definition_of(L);
+  kp_joint_definition definition = kp_lua_describe_joint(L);
   int count = 0;
   for (int i = 0; i < 2; i++) {
     if (definition.bodies[i].id) count += kp_lua_push_body(L, 1, definition.bodies[i]);
@@ -67,7 +67,7 @@ static int bodies(lua_State *L) {
 }
 
 static int get_kind(lua_State *L) {
-  lua_pushstring(L, kp_lua_joint_kinds[definition_of(L).kind]);
+  lua_pushstring(L, kp_lua_joint_kinds[kp_lua_describe_joint(L).kind]);
   return 1;
 }
 
@@ -75,8 +75,8 @@ static int get_angle(lua_State *L) { return push_number(L, state_of(L).twist); }
 static int get_swing(lua_State *L) { return push_number(L, state_of(L).swing); }
 static int get_force(lua_State *L) { return kp_lua_push_vec3(L, state_of(L).force); }
 static int get_torque(lua_State *L) { return kp_lua_push_vec3(L, state_of(L).torque); }
-static int get_cone(lua_State *L) { return push_number(L, definition_of(L).cone); }
-static int get_friction(lua_State *L) { return push_number(L, definition_of(L).friction); }
+static int get_cone(lua_State *L) { return push_number(L, kp_lua_describe_joint(L).cone); }
+static int get_friction(lua_State *L) { return push_number(L, kp_lua_describe_joint(L).friction); }
 
 static int get_length(lua_State *L) {
   kp_joint_state state = state_of(L);
@@ -84,31 +84,31 @@ static int get_length(lua_State *L) {
 }
 
 static int set_cone(lua_State *L) {
-  kp_joint_definition definition = definition_of(L);
+  kp_joint_definition definition = kp_lua_describe_joint(L);
   kp_lua_check_joint_has(L, definition.kind, definition.kind == KP_JOINT_BALL, "cone");
   definition.cone = kp_lua_check_float(L, 3, "cone");
   return change(L, &definition);
 }
 
 static int set_friction(lua_State *L) {
-  kp_joint_definition definition = definition_of(L);
+  kp_joint_definition definition = kp_lua_describe_joint(L);
   definition.friction = kp_lua_check_float(L, 3, "friction");
   return change(L, &definition);
 }
 
 static int get_collide(lua_State *L) {
-  lua_pushboolean(L, definition_of(L).collide);
+  lua_pushboolean(L, kp_lua_describe_joint(L).collide);
   return 1;
 }
 
 static int set_collide(lua_State *L) {
-  kp_joint_definition definition = definition_of(L);
+  kp_joint_definition definition = kp_lua_describe_joint(L);
   definition.collide = kp_lua_check_boolean(L, 3, "collide");
   return change(L, &definition);
 }
 
 static int get_limits(lua_State *L) {
-  kp_joint_definition definition = definition_of(L);
+  kp_joint_definition definition = kp_lua_describe_joint(L);
   lua_createtable(L, 2, 0);
   lua_pushnumber(L, definition.lower);
   lua_rawseti(L, -2, 1);
@@ -118,18 +118,18 @@ static int get_limits(lua_State *L) {
 }
 
 static int set_limits(lua_State *L) {
-  kp_joint_definition definition = definition_of(L);
+  kp_joint_definition definition = kp_lua_describe_joint(L);
   kp_lua_read_joint_limits(L, 3, &definition);
   return change(L, &definition);
 }
 
 static int get_motor(lua_State *L) {
-  kp_joint_definition definition = definition_of(L);
+  kp_joint_definition definition = kp_lua_describe_joint(L);
   return kp_lua_push_joint_motor(L, &definition);
 }
 
 static int set_motor(lua_State *L) {
-  kp_joint_definition definition = definition_of(L);
+  kp_joint_definition definition = kp_lua_describe_joint(L);
   kp_lua_read_joint_motor(L, 3, &definition);
   return change(L, &definition);
 }
@@ -146,7 +146,7 @@ static int get_alive(lua_State *L) {
 
 static int to_string(lua_State *L) {
   lua_pushfstring(L, "Joint(%s)",
-                  is_alive(L) ? kp_lua_joint_kinds[definition_of(L).kind] : "destroyed");
+                  is_alive(L) ? kp_lua_joint_kinds[kp_lua_describe_joint(L).kind] : "destroyed");
   return 1;
 }
 

@@ -11,11 +11,16 @@ void kp_lua_read_joint_limits(lua_State *L, int index, kp_joint_definition *defi
 void kp_lua_read_joint_motor(lua_State *L, int index, kp_joint_definition *definition);
 int kp_lua_push_joint_motor(lua_State *L, const kp_joint_definition *definition);
 
+// The joint at 1; and a new one, pushed, in the world at 1.
+kp_joint_definition kp_lua_describe_joint(lua_State *L);
+int kp_lua_create_joint(lua_State *L, const kp_joint_definition *definition);
+
 // Raises unless `allowed`.
 void kp_lua_check_joint_has(lua_State *L, kp_joint_kind kind, bool allowed, const char *name);
 
 void kp_lua_open_joints(lua_State *L);
 void kp_lua_open_joint_making(lua_State *L);
+void kp_lua_open_physics_saving(lua_State *L);
 void kp_lua_open_forces(lua_State *L);
 void kp_lua_open_physics_events(lua_State *L);
 

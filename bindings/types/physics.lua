@@ -130,3 +130,30 @@ function Body:apply_angular_impulse(impulse) end
 
 ---Wakes the body, and all that sleeps with it.
 function Body:wake() end
+
+---@class kipup.core
+local core = {}
+
+---A joint's frames, limits, friction and motor, for a save.
+---@param joint kipup.Joint
+---@return number[]
+function core.joint_numbers(joint) end
+
+---@param world kipup.World
+---@param kind kipup.JointKind
+---@param first kipup.Body?
+---@param second kipup.Body?
+---@param numbers number[]
+---@param collide boolean
+---@return kipup.Joint
+function core.restore_joint(world, kind, first, second, numbers, collide) end
+
+---The arguments of `set_rest` for each body that sleeps or has a remainder.
+---@param world kipup.World
+---@return table[]
+function core.list_rests(world) end
+
+---@param body kipup.Body
+---@param remainder kipup.vec3 What rounding took off its position.
+---@param asleep boolean
+function core.set_rest(body, remainder, asleep) end

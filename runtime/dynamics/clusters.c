@@ -121,7 +121,9 @@ static void list_joints(const kp_world *world, kp_cluster *cluster, int slot) {
 void kp_take_stock(kp_world *world, int index) {
   kp_cluster *cluster = kp_cluster_at(world, index);
   cluster->changed = false;
+  uint64_t before = cluster->simulated;
   bool inhabited = count_members(world, cluster);
+  if (cluster->simulated & ~before) cluster->switched_on = world->tick;
   if (cluster->self_collision && cluster->simulated) find_partners(world, cluster);
   kp_array_clear(cluster->joints);
   kp_array_clear(cluster->joined);
@@ -150,7 +152,7 @@ void kp_cluster_exclude_pair(kp_world *world, int cluster, int first, int second
 // A change that is still in the log is going to wake it.
 bool kp_cluster_is_asleep(const kp_world *world, int cluster) {
   const kp_cluster *record = kp_cluster_at(world, cluster);
-  bool asleep = record->state == KP_ASLEEP;
+  bool asleep = record->state == KP_ASLEEP || record->drowsy;
   for (uint64_t left = record->simulated; asleep && left;) {
     asleep = kp_body_at(world, record->members[kp_take_bit(&left)].slot)->change == KP_NONE;
   }

@@ -51,6 +51,16 @@ void kp_dynamics_push(kp_world *world, int body, kp_vec3 impulse, kp_vec3 at);
 // A force through the coming step that wakes nothing, such as a weight. A sleeper ignores it.
 void kp_dynamics_load(kp_world *world, int body, kp_vec3 force, kp_vec3 at);
 
+// What a save needs of a body beyond its record. Set it once the whole world has been restored: a
+// body that was asleep then never stirs, unless something that it touches is awake.
+typedef struct kp_body_rest {
+  kp_vec3 remainder; // What rounding took off its position.
+  bool asleep;
+} kp_body_rest;
+
+kp_body_rest kp_dynamics_get_rest(const kp_world *world, int body);
+void kp_dynamics_set_rest(kp_world *world, int body, kp_body_rest rest);
+
 // For drawing. Each visits what is simulated or asleep, and nothing dormant.
 typedef void kp_contact_visitor(void *context, kp_vec3 point, kp_vec3 normal, float impulse);
 typedef void kp_joint_visitor(void *context, const kp_joint_definition *definition,

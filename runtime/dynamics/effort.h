@@ -2,26 +2,49 @@
 #ifndef KP_DYNAMICS_EFFORT_H
 #define KP_DYNAMICS_EFFORT_H
 
-#include <stdbool.h>
+#include "dynamics/dynamics.h"
 
 // An island is violent while some point of it is faster than this, in m/s.
 #define KP_VIOLENT_SPEED 2.0F
 
-typedef enum kp_effort_level { KP_CALM, KP_VIOLENT, KP_EFFORT_LEVELS } kp_effort_level;
+// It is fresh for this long after a cluster of several bodies in it has been switched on.
+#define KP_FRESH_SECONDS 0.35F
+
+// It is strained while it has an overlap deeper than this, or a prop that leans on another or is
+// joined to something. Props make tall stacks and long chains, and get no help to settle.
+#define KP_STRAINED_DEPTH 0.02F
+
+// Also once a cluster has been slow for this long and is still awake: something in it is wedged.
+#define KP_RESTLESS_SECONDS 1.5F
+
+// An island's mood is a sum of these, and with none it is calm.
+enum { KP_FRESH = 1, KP_STRAINED = 2, KP_VIOLENT = 4, KP_MOODS = 8 };
 
 typedef struct kp_effort {
   int substep_hz; // There are at least this many substeps in a second.
   int passes;     // Over the constraints, in each substep.
-  bool thorough;  // Each substep is relaxed, and contacts and inertia follow the bodies' turning.
+  bool relaxes;   // After each substep, and not only the last.
+  bool refits;    // Contacts and inertia follow the bodies as they turn within the step.
   float joint_mending, contact_mending; // The share of an error that a substep takes away.
+  float fastest_turning, fastest_push;  // With which limits and overlaps are mended.
 } kp_effort;
 
 // Impulses are carried from one substep to the next, so mending builds them up like a spring's.
 // Where a light part holds a heavy one, a pass corrects them little, and the spring rings unless
 // it mends about as slowly as the impulses fade. That matters at rest, and not during an impact.
-static inline kp_effort kp_effort_at(kp_effort_level level) {
-  if (level == KP_CALM) return (kp_effort){240, 1, false, 0.025F, 0.025F};
-  return (kp_effort){300, 2, true, 0.2F, 0.1F};
+static inline kp_effort kp_effort_for(int mood) {
+  kp_effort effort = mood & KP_VIOLENT
+                         ? (kp_effort){300, 2, true, true, 0.2F, 0.1F, 10, KP_PUSH_OUT_SPEED}
+                         : (kp_effort){240, 1, false, false, 0.025F, 0.025F, 3, KP_PUSH_OUT_SPEED};
+  if (mood & KP_STRAINED) {
+    effort.passes = 2;
+    effort.relaxes = true;
+  }
+  if (!(mood & KP_FRESH)) return effort;
+  // An animated pose often breaks limits and overlaps itself, and a limb levers any cure.
+  effort.fastest_turning = 0.7F;
+  effort.fastest_push = 0.15F;
+  return effort;
 }
 
 #endif

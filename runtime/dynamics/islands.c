@@ -26,13 +26,20 @@ static void unite(kp_dynamics *dynamics) {
   }
 }
 
-static bool is_violent(const kp_cluster *cluster) {
-  return cluster->speed > KP_VIOLENT_SPEED &&
-         kp_array_count(cluster->contacts) + kp_array_count(cluster->joints) > 0;
+static int mood_of(const kp_world *world, const kp_cluster *cluster) {
+  bool held = kp_array_count(cluster->contacts) + kp_array_count(cluster->joints) > 0;
+  float age = (float)(world->tick - cluster->switched_on) * world->tick_seconds;
+  bool leans = cluster->member_count == 1 &&
+               kp_array_count(cluster->neighbours) + kp_array_count(cluster->joints) > 0;
+  bool restless = (float)cluster->slow_ticks * world->tick_seconds > KP_RESTLESS_SECONDS;
+  return (leans || restless || cluster->deepest < -KP_STRAINED_DEPTH ? KP_STRAINED : 0) |
+         (held && cluster->speed > KP_VIOLENT_SPEED ? KP_VIOLENT : 0) |
+         (cluster->member_count > 1 && age < KP_FRESH_SECONDS ? KP_FRESH : 0);
 }
 
 // Turns each entry of `roots` into the number of its island. An entry only ever points backward.
-static void count_islands(kp_dynamics *dynamics) {
+static void count_islands(const kp_world *world) {
+  kp_dynamics *dynamics = world->dynamics;
   kp_array_clear(dynamics->islands);
   for (int i = 0; i < kp_array_count(dynamics->awake); i++) {
     if (dynamics->roots[i] == i) {
@@ -44,7 +51,7 @@ static void count_islands(kp_dynamics *dynamics) {
     kp_island *island = &dynamics->islands[dynamics->roots[i]];
     const kp_cluster *cluster = &dynamics->clusters[dynamics->awake[i]];
     island->count++;
-    if (is_violent(cluster)) island->effort = KP_VIOLENT;
+    island->mood |= mood_of(world, cluster);
     island->body_count += __builtin_popcountll(cluster->simulated);
   }
 }
@@ -64,13 +71,13 @@ static void sort_clusters(kp_dynamics *dynamics) {
 // The hardest come first, which also helps the threads to finish together.
 static void sort_islands(kp_dynamics *dynamics) {
   int count = kp_array_count(dynamics->islands);
-  for (int effort = KP_EFFORT_LEVELS - 1; effort >= 0; effort--) {
+  for (int mood = KP_MOODS - 1; mood >= 0; mood--) {
     for (int i = 0; i < count; i++) {
       kp_island island = dynamics->islands[i];
-      if ((int)island.effort == effort) arrput(dynamics->islands, island);
+      if (island.mood == mood) arrput(dynamics->islands, island);
     }
   }
-  arrdeln(dynamics->islands, 0, count);
+  if (count > 0) arrdeln(dynamics->islands, 0, count);
 }
 
 static void deal_batches(kp_dynamics *dynamics, int batch_bodies) {
@@ -78,7 +85,7 @@ static void deal_batches(kp_dynamics *dynamics, int batch_bodies) {
   int bodies = batch_bodies;
   for (int i = 0; i < kp_array_count(dynamics->islands); i++) {
     const kp_island *island = &dynamics->islands[i];
-    if (bodies >= batch_bodies || island->effort != island[-1].effort) {
+    if (bodies >= batch_bodies || island->mood != island[-1].mood) {
       arrput(dynamics->batches, (kp_batch){.first = i});
       bodies = 0;
     }
@@ -87,10 +94,13 @@ static void deal_batches(kp_dynamics *dynamics, int batch_bodies) {
   }
 }
 
-void kp_form_batches(kp_world *world) {
+void kp_form_islands(kp_world *world) {
   unite(world->dynamics);
-  count_islands(world->dynamics);
+  count_islands(world);
   sort_clusters(world->dynamics);
+}
+
+void kp_form_batches(kp_world *world) {
   sort_islands(world->dynamics);
   deal_batches(world->dynamics, world->threads > 1 ? SHARED_BATCH_BODIES : BATCH_BODIES);
 }

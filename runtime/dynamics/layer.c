@@ -89,6 +89,8 @@ static void publish(kp_world *world) {
 static void simulate(kp_world *world) {
   kp_find_contacts(world);
   kp_stage_begin(world, KP_STAGE_SOLVER);
+  kp_form_islands(world);
+  if (world->dynamics->any_drowsy) kp_put_drowsy_islands_to_sleep(world);
   kp_form_batches(world);
   kp_solve_batches(world);
   publish(world);

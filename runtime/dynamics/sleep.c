@@ -3,8 +3,6 @@
 #include "base/bounds.h"
 #include "dynamics/contacts/contacts.h"
 
-#define RESTING_SECONDS 0.5F
-
 static void leave_awake_list(kp_dynamics *dynamics, kp_cluster *cluster) {
   int last = arrpop(dynamics->awake);
   if (cluster->order < kp_array_count(dynamics->awake)) {
@@ -29,6 +27,7 @@ void kp_set_cluster_state(kp_world *world, int index, kp_cluster_state state) {
   if (cluster->state == KP_AWAKE) leave_awake_list(dynamics, cluster);
   dynamics->sleeper_count += (state == KP_ASLEEP) - (cluster->state == KP_ASLEEP);
   cluster->state = state;
+  cluster->drowsy = false;
   cluster->resting_ticks = cluster->slow_ticks = 0;
   tell_members(world, cluster, state == KP_ASLEEP);
   if (state == KP_AWAKE) {
@@ -40,8 +39,14 @@ void kp_set_cluster_state(kp_world *world, int index, kp_cluster_state state) {
   }
 }
 
+static void rouse(const kp_world *world, kp_cluster *cluster) {
+  cluster->resting_ticks = cluster->slow_ticks = 0;
+  if (cluster->drowsy) tell_members(world, cluster, false);
+  cluster->drowsy = false;
+}
+
 void kp_wake_cluster(kp_world *world, int index) {
-  kp_cluster_at(world, index)->resting_ticks = kp_cluster_at(world, index)->slow_ticks = 0;
+  rouse(world, kp_cluster_at(world, index));
   for (; kp_cluster_at(world, index)->state == KP_ASLEEP;
        index = kp_cluster_at(world, index)->next_asleep) {
     kp_set_cluster_state(world, index, KP_AWAKE);
@@ -105,9 +110,16 @@ void kp_wake_in_way_of(kp_world *world, int slot, kp_bounds bounds) {
 static bool has_rested(const kp_world *world, const int *clusters, int count) {
   for (int i = 0; i < count; i++) {
     float ticks = (float)kp_cluster_at(world, clusters[i])->resting_ticks;
-    if (ticks < RESTING_SECONDS * (float)world->hz) return false;
+    if (ticks < KP_RESTING_SECONDS * (float)world->hz) return false;
   }
   return true;
+}
+
+static void put_to_sleep(kp_world *world, const int *clusters, int count) {
+  for (int i = 0; i < count; i++) {
+    kp_set_cluster_state(world, clusters[i], KP_ASLEEP);
+    kp_cluster_at(world, clusters[i])->next_asleep = clusters[(i + 1) % count];
+  }
 }
 
 void kp_put_islands_to_sleep(kp_world *world) {
@@ -115,10 +127,44 @@ void kp_put_islands_to_sleep(kp_world *world) {
   for (int i = 0; i < kp_array_count(dynamics->islands); i++) {
     const int *clusters = &dynamics->by_island[dynamics->islands[i].first];
     int count = dynamics->islands[i].count;
-    if (!has_rested(world, clusters, count)) continue;
-    for (int j = 0; j < count; j++) {
-      kp_set_cluster_state(world, clusters[j], KP_ASLEEP);
-      kp_cluster_at(world, clusters[j])->next_asleep = clusters[(j + 1) % count];
-    }
+    if (has_rested(world, clusters, count)) put_to_sleep(world, clusters, count);
   }
+}
+
+void kp_put_drowsy_islands_to_sleep(kp_world *world) {
+  kp_dynamics *dynamics = world->dynamics;
+  dynamics->any_drowsy = false;
+  for (int i = kp_array_count(dynamics->islands) - 1; i >= 0; i--) {
+    const int *clusters = &dynamics->by_island[dynamics->islands[i].first];
+    int count = dynamics->islands[i].count;
+    bool drowsy = true;
+    for (int j = 0; j < count; j++) drowsy &= kp_cluster_at(world, clusters[j])->drowsy;
+    if (drowsy) {
+      put_to_sleep(world, clusters, count);
+      arrdelswap(dynamics->islands, i);
+      continue;
+    }
+    for (int j = 0; j < count; j++) rouse(world, kp_cluster_at(world, clusters[j]));
+  }
+}
+
+kp_body_rest kp_dynamics_get_rest(const kp_world *world, int body) {
+  const kp_body_record *record = kp_body_at(world, body);
+  bool known = body < kp_array_count(world->dynamics->members);
+  unsigned pending =
+      record->change == KP_NONE ? 0 : world->collision->changes[record->change].flags;
+  bool placed = pending & (KP_BODY_ADDED | KP_BODY_MOVED);
+  return (kp_body_rest){known && !placed ? kp_member_at(world, body)->remainder : KP_ZERO,
+                        record->asleep && !pending};
+}
+
+void kp_dynamics_set_rest(kp_world *world, int body, kp_body_rest rest) {
+  kp_read_changes(world);
+  kp_member *member = kp_member_at(world, body);
+  member->remainder = rest.remainder;
+  if (!rest.asleep || !member->simulated || !world->sleep) return;
+  kp_cluster *cluster = kp_cluster_at(world, member->cluster);
+  if (cluster->state != KP_AWAKE) return;
+  cluster->drowsy = world->dynamics->any_drowsy = true;
+  tell_members(world, cluster, true);
 }

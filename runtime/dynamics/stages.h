@@ -24,6 +24,8 @@ void kp_track_clusters(kp_world *world, const int *clusters, int count);
 void kp_untrack_cluster(kp_world *world, int cluster);
 void kp_clusters_within(const kp_world *world, kp_bounds bounds, int **clusters);
 
+#define KP_RESTING_SECONDS 0.5F
+
 // sleep.c. Waking a cluster that is awake already restarts its count of resting ticks.
 void kp_set_cluster_state(kp_world *world, int index, kp_cluster_state state);
 void kp_wake_cluster(kp_world *world, int index);
@@ -31,6 +33,7 @@ void kp_wake_joined(kp_world *world, int slot);
 void kp_wake_resting_on(kp_world *world, int slot, kp_bounds bounds);
 void kp_wake_in_way_of(kp_world *world, int slot, kp_bounds bounds);
 void kp_put_islands_to_sleep(kp_world *world);
+void kp_put_drowsy_islands_to_sleep(kp_world *world); // They also leave the list of islands.
 
 // kinematic.c
 void kp_note_driven(kp_world *world, int slot);
@@ -44,6 +47,7 @@ static inline float kp_swing_of(const kp_world *world, int slot) {
 }
 
 // islands.c
+void kp_form_islands(kp_world *world);
 void kp_form_batches(kp_world *world);
 
 // solver/bodies.c. Moves the centre of mass by `travel`, and turns the body about it.

@@ -25,21 +25,22 @@ typedef struct kp_quad {
 
 // What dynamics adds to a body's record, under the same slot.
 typedef struct kp_member {
-  kp_quad inverse_mass;  // The inverse principal moments, and the inverse mass.
-  kp_quat inertia_frame; // Takes the principal axes to the body's frame.
-  kp_vec3 center;        // Of mass, in the body's frame.
-  kp_vec3 remainder;     // Motion too small for the position to hold, far from the origin.
-  kp_vec3 force, torque; // For the coming step.
-  float lever;           // No point of its core is farther than this from the centre of mass.
-  float thickness;       // The radius of a ball that fits in each of its pieces.
-  float clearance;       // How far it may go in this step with no risk of crossing a surface.
-  kp_vec3 expected;      // The travel that `clearance` is measured from.
-  int cluster;           // Or KP_NONE.
-  int place;             // Among its cluster's members.
-  int solver_index;      // In the batch that is solving it.
-  int first_joint;       // Its list of joints: 2 x joint + which end it is, or KP_NONE.
-  bool simulated;        // Dynamic and enabled.
-  bool driven;           // Kinematic, with a velocity.
+  kp_quad inverse_mass;   // The inverse principal moments, and the inverse mass.
+  kp_quat inertia_frame;  // Takes the principal axes to the body's frame.
+  kp_vec3 center;         // Of mass, in the body's frame.
+  kp_vec3 remainder;      // Motion too small for the position to hold, far from the origin.
+  kp_vec3 force, torque;  // For the coming step.
+  float lever;            // No point of its core is farther than this from the centre of mass.
+  float thickness;        // The radius of a ball that fits in each of its pieces.
+  float clearance;        // How far it may go in this step with no risk of crossing a surface.
+  kp_vec3 drift, turning; // How far it has moved and turned since its cluster came to rest.
+  kp_vec3 expected;       // The travel that `clearance` is measured from.
+  int cluster;            // Or KP_NONE.
+  int place;              // Among its cluster's members.
+  int solver_index;       // In the batch that is solving it.
+  int first_joint;        // Its list of joints: 2 x joint + which end it is, or KP_NONE.
+  bool simulated;         // Dynamic and enabled.
+  bool driven;            // Kinematic, with a velocity.
   bool listed; // In kp_dynamics.driven, which it leaves at the next step if it has stopped.
 } kp_member;
 
@@ -125,13 +126,16 @@ typedef struct kp_cluster {
   kp_vec3 origin;
   kp_bounds bounds; // Of its envelopes, from the origin.
 
-  float speed; // Of the fastest point of a member.
+  float deepest; // The least separation among its contacts, or 0.
+  float speed;   // Of the fastest point of a member.
 
   kp_cluster_state state;
+  uint64_t switched_on; // The tick at which it last gained a simulated member.
   int resting_ticks;
   int slow_ticks;  // For which it has lain limp on something, and moved slowly.
   int next_asleep; // A ring of the clusters that fell asleep together.
   int order;       // Its place in the list of awake clusters, or KP_NONE.
+  bool drowsy;     // It was saved asleep, and sleeps again once its contacts have been found.
   bool self_collision;
   bool changed;  // In the list of clusters to take stock of.
   bool unmarked; // The step moved members that the body store has not been told of.
@@ -142,10 +146,10 @@ typedef struct kp_cluster {
 typedef struct kp_island {
   int first, count;
   int body_count;
-  kp_effort_level effort;
+  int mood;
 } kp_island;
 
-// A run of kp_dynamics.islands of equal effort.
+// A run of kp_dynamics.islands of one mood.
 typedef struct kp_batch {
   int first, count;
 } kp_batch;
@@ -160,6 +164,7 @@ typedef struct kp_dynamics {
   kp_tree tree;
   int *tree_places;
   int sleeper_count;
+  bool any_drowsy;
 
   int *awake; // With room for every cluster.
   int *moved; // What `awake` was when the last step solved it.

@@ -46,6 +46,7 @@ static void collide_cluster(kp_contact_scratch *scratch, const cluster_round *ro
   scratch->cluster = cluster;
   kp_array_clear(scratch->contacts);
   kp_array_clear(cluster->neighbours);
+  cluster->deepest = 0;
   for (int i = 0; i < kp_array_count(cluster->joined); i++) {
     arrput(cluster->neighbours, cluster->joined[i]);
   }

@@ -52,8 +52,12 @@ int kp_find_manifolds(const kp_approach *approach, kp_manifold manifolds[2]) {
     later.own = &moved;
     count = manifolds_in_place(&later, manifolds);
   }
-  for (int i = 0; time > 0 && i < count; i++) {
-    take_back(&manifolds[i], kp_scale(approach->motion, time));
+  if (time == 0) return count;
+  int kept = 0;
+  for (int i = 0; i < count; i++) {
+    if (kp_dot(manifolds[i].touches[0].normal, approach->motion) >= 0) continue; // It got by.
+    manifolds[kept] = manifolds[i];
+    take_back(&manifolds[kept++], kp_scale(approach->motion, time));
   }
-  return count;
+  return kept;
 }

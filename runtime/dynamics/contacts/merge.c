@@ -8,6 +8,10 @@
 
 #define ON_PLANE 1e-3F
 
+// A touch that adds less than this to the span of the others is left out.
+#define WORTHWHILE 2e-3F
+#define RELIEF 20.0F
+
 // Leaning the search for the deepest touch makes it pick the same one of a level set each step.
 static int deepest_of(const kp_touch *touches, int count) {
   const kp_vec3 lean = {1.3e-3F, 0.7e-3F, 0.4e-3F};
@@ -29,25 +33,27 @@ static float squared_distance_from_span(kp_vec3 point, const kp_vec3 *span, int 
   return kp_length_squared(kp_subtract(point, nearest));
 }
 
+// With depth magnified, a touch on a ridge between two others stands out from their line.
+static kp_vec3 relief_of(const kp_touch *touch) {
+  return kp_add_scaled(touch->point, touch->normal, touch->separation * RELIEF);
+}
+
 int kp_reduce_touches(const kp_touch *touches, int count, kp_touch kept[KP_MANIFOLD_POINTS]) {
-  if (count == 0) return 0;
   kp_vec3 span[KP_MANIFOLD_POINTS];
-  float worthwhile = 1e-6F; // Squared. A touch that adds less to the span is left out.
-  int next = deepest_of(touches, count);
+  int next = count > 0 ? deepest_of(touches, count) : -1;
   int taken = 0;
   while (next >= 0) {
     kept[taken] = touches[next];
-    span[taken++] = touches[next].point;
-    if (taken == KP_MANIFOLD_POINTS) break;
+    span[taken++] = relief_of(&touches[next]);
+    if (taken == KP_MANIFOLD_POINTS || taken == count) break;
     next = -1;
-    float farthest = worthwhile;
+    float farthest = WORTHWHILE * WORTHWHILE;
     for (int i = 0; i < count; i++) {
-      float squared = squared_distance_from_span(touches[i].point, span, taken);
+      float squared = squared_distance_from_span(relief_of(&touches[i]), span, taken);
       if (squared <= farthest) continue;
       farthest = squared * 1.02F; // Ties go to the first, whatever the rounding.
       next = i;
     }
-    if (taken == 1) worthwhile = kp_max(worthwhile, farthest * 4e-4F);
   }
   return taken;
 }

@@ -43,6 +43,7 @@ void kp_add_contacts(kp_contact_scratch *scratch, const kp_envelope *envelope,
   const kp_body_record *body = kp_body_at(world, envelope->slot);
   const kp_body_record *other_body = kp_body_at(world, manifold->other);
   float seconds = world->tick_seconds;
+  scratch->cluster->deepest = kp_min(scratch->cluster->deepest, manifold->nearest);
   float slack = envelope->slack + (other ? other->slack : envelope->slack);
   for (int i = 0; i < manifold->count; i++) {
     const kp_touch *touch = &manifold->touches[i];
@@ -58,16 +59,22 @@ void kp_add_contacts(kp_contact_scratch *scratch, const kp_envelope *envelope,
       if (touch->separation + change > slack) continue;
     }
     kp_contact *contact = arraddnptr(scratch->contacts, 1);
+    // Every field is named, or the compiler clears the record with a slow string instruction.
     *contact = (kp_contact){.normal = touch->normal,
                             .separation = touch->separation,
                             .arm = arm,
                             .friction = sqrtf(body->friction * other_body->friction),
                             .other_arm = other_arm,
                             .restitution = kp_max(body->restitution, other_body->restitution),
+                            .friction_force = KP_ZERO,
+                            .normal_force = 0,
+                            .impulse = 0,
+                            .closing_speed = 0,
                             .radii = {rounding_of(body), rounding_of(other_body)},
                             .body = envelope->slot,
                             .other = manifold->other,
-                            .fixed = !other};
+                            .fixed = !other,
+                            .touching = false};
     inherit(scratch, envelope->place, contact, body->shape->reach);
   }
 }

@@ -4,10 +4,6 @@
 
 #define ALIGNMENT 64
 
-// A cluster rests while every member is slower than these, in m/s and rad/s.
-#define RESTING_SPEED 0.05F
-#define RESTING_SPIN 0.1F
-
 static void reserve_memory(kp_solver *solver) {
   solver->body_count = (kp_array_count(solver->slots) + KP_MAX_LANES - 1) & -KP_MAX_LANES;
   size_t bytes = (size_t)solver->body_count * sizeof(kp_solver_body) +
@@ -124,14 +120,11 @@ static void stop_cluster(const kp_world *world, kp_cluster *cluster) {
   kp_array_clear(cluster->contacts);
 }
 
-// Gives whether it is at rest. That goes by how far it moved, so easing out of an overlap counts.
-static bool store_body(kp_solver *solver, int slot, const kp_solver_body *body) {
+static void store_body(kp_solver *solver, int slot, const kp_solver_body *body) {
   kp_body_record *record = kp_body_at(solver->world, slot);
   kp_member *member = kp_member_at(solver->world, slot);
   float seconds = solver->world->tick_seconds;
   kp_vec3 travel = kp_within_length(body->travel.linear.vector, KP_MAX_SPEED * seconds);
-  float moved = kp_length_squared(travel);
-  float turned = kp_length_squared(body->travel.angular.vector);
   record->velocity = plain(kp_within_length(body->velocity.linear.vector, KP_MAX_SPEED));
   record->angular_velocity = plain(kp_within_length(body->velocity.angular.vector, KP_MAX_SPIN));
   kp_quat rotation = body->rotation;
@@ -141,8 +134,6 @@ static bool store_body(kp_solver *solver, int slot, const kp_solver_body *body) 
   }
   kp_move_body(record, member, travel, rotation);
   record->moved = true;
-  return moved < (RESTING_SPEED * RESTING_SPEED) * (seconds * seconds) &&
-         turned < (RESTING_SPIN * RESTING_SPIN) * (seconds * seconds);
 }
 
 static bool has_event(const kp_world *world, const kp_cluster *cluster) {
@@ -155,7 +146,6 @@ static bool has_event(const kp_world *world, const kp_cluster *cluster) {
 
 static void store_cluster(kp_solver *solver, kp_cluster *cluster) {
   const kp_world *world = solver->world;
-  bool resting = true;
   bool finite = true;
   for (uint64_t left = cluster->simulated; left;) {
     int slot = cluster->members[kp_take_bit(&left)].slot;
@@ -164,12 +154,11 @@ static void store_cluster(kp_solver *solver, kp_cluster *cluster) {
       finite = false;
       continue;
     }
-    resting &= store_body(solver, slot, body);
+    store_body(solver, slot, body);
     cluster->unmarked |= kp_body_at(world, slot)->stale_index == KP_NONE;
   }
   if (!finite) stop_cluster(world, cluster);
-  cluster->resting_ticks = resting && world->sleep ? cluster->resting_ticks + 1 : 0;
-  kp_count_slow_ticks(world, cluster);
+  if (world->sleep) kp_count_rest(solver, cluster);
   cluster->reports = has_event(world, cluster);
 }
 

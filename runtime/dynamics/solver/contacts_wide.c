@@ -139,10 +139,13 @@ KP_INLINE kp_lanes present_gap(const contact_pack *pack, bool fixed) {
 // A pass that opens a substep counts the impulse that was carried into it.
 KP_INLINE void solve(contact_pack *pack, softness soft, bool opens_substep, bool fixed) {
   kp_lanes gap = present_gap(pack, fixed);
+  if (soft.idle_gap > 0) {
+    gap += kp_lanes_where((pack->normal_impulse == 0) & (gap > 0), kp_splat(soft.idle_gap));
+  }
   velocities ends = read_ends(pack, BODY_FIELD(velocity), fixed);
   wide_vector velocity = relative_velocity(pack, ends, fixed);
 
-  kp_lanes excess = wide_dot(velocity, pack->normal) + allowed_speed(gap, soft, KP_PUSH_OUT_SPEED);
+  kp_lanes excess = wide_dot(velocity, pack->normal) + allowed_speed(gap, soft);
   kp_lanes rigid = pack->normal_impulse - excess * pack->normal_mass;
   kp_lanes pressing = kp_lanes_max(rigid * soft.firmness, WIDE_ZERO);
   kp_lanes change = pressing - pack->normal_impulse;

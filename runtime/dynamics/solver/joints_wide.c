@@ -2,9 +2,8 @@
 // motors are one thing here, a drive: it holds a speed as far as its strength allows.
 #include "dynamics/solver/packs.h"
 
-// The fastest that a joint mends its errors, in m/s and rad/s, so that a bad pose is not a blast.
+// The fastest that a joint closes a gap, in m/s, so that a bad pose is not a blast.
 #define FASTEST_CLOSING 4.0F
-#define FASTEST_TURNING 10.0F
 
 typedef struct joint_impulse {
   wide_vector point, turn;
@@ -41,31 +40,30 @@ void KP_WIDE(kp_warm_joints)(const joint_packs *joints) {
 }
 
 // Gives the change of impulse that keeps a speed within what the two gaps allow.
-KP_INLINE kp_lanes solve_limits(limit_row *row, kp_lanes speed, softness soft, float fastest) {
+KP_INLINE kp_lanes solve_limits(limit_row *row, kp_lanes speed, softness soft) {
   kp_lanes unheld = speed - row->impulse * row->inverse_mass;
-  kp_lanes held = kp_lanes_clamp(unheld, -allowed_speed(row->lower_gap, soft, fastest),
-                                 allowed_speed(row->upper_gap, soft, fastest));
+  kp_lanes held = kp_lanes_clamp(unheld, -allowed_speed(row->lower_gap, soft),
+                                 allowed_speed(row->upper_gap, soft));
   kp_lanes before = row->impulse;
   row->impulse = (held - unheld) * (row->mass * soft.firmness);
   return row->impulse - before;
 }
 
 KP_INLINE kp_lanes solve_cone(limit_row *row, kp_lanes speed, softness soft) {
-  kp_lanes spare = allowed_speed(row->upper_gap, soft, FASTEST_TURNING) - speed;
+  kp_lanes spare = allowed_speed(row->upper_gap, soft) - speed;
   kp_lanes before = row->impulse;
   row->impulse = kp_lanes_min((before + spare * row->mass) * soft.firmness, WIDE_ZERO);
   return row->impulse - before;
 }
 
 // The drive and the limits of a joint with one way to move. Gives the change of impulse.
-KP_INLINE kp_lanes solve_axis(joint_pack *pack, kp_lanes speed, kp_lanes wanted, softness soft,
-                              float fastest) {
+KP_INLINE kp_lanes solve_axis(joint_pack *pack, kp_lanes speed, kp_lanes wanted, softness soft) {
   limit_row *row = &pack->twist;
   kp_lanes before = pack->drive_impulse;
   pack->drive_impulse =
       kp_lanes_clamp(before + (wanted - speed) * row->mass, -pack->strength, pack->strength);
   kp_lanes change = pack->drive_impulse - before;
-  return change + solve_limits(row, speed + change * row->inverse_mass, soft, fastest);
+  return change + solve_limits(row, speed + change * row->inverse_mass, soft);
 }
 
 KP_INLINE wide_vector solve_ball(joint_pack *pack, wide_vector spin, softness soft) {
@@ -76,7 +74,7 @@ KP_INLINE wide_vector solve_ball(joint_pack *pack, wide_vector spin, softness so
   spin = wide_add(spin, wide_apply(&pack->turn_inverse, turn));
 
   limit_row *row = &pack->twist;
-  kp_lanes change = solve_limits(row, wide_dot(spin, row->axis), soft, FASTEST_TURNING);
+  kp_lanes change = solve_limits(row, wide_dot(spin, row->axis), soft);
   turn = wide_add_scaled(turn, row->axis, change);
   spin = wide_add_scaled(spin, row->response, change);
   row = &pack->swing;
@@ -87,10 +85,10 @@ KP_INLINE wide_vector solve_ball(joint_pack *pack, wide_vector spin, softness so
 KP_INLINE wide_vector solve_hinge(joint_pack *pack, wide_vector spin, softness soft) {
   const limit_row *row = &pack->twist;
   wide_vector mending = wide_scale(pack->misalignment, kp_splat(soft.rate));
-  spin = wide_add(spin, wide_clamp(mending, kp_splat(FASTEST_TURNING)));
+  spin = wide_add(spin, wide_clamp(mending, kp_splat(soft.fastest)));
   kp_lanes speed = wide_dot(row->response, spin) * row->inverse_mass;
   kp_lanes wanted = wide_dot(pack->drive_speed, row->axis);
-  kp_lanes change = solve_axis(pack, speed, wanted, soft, FASTEST_TURNING);
+  kp_lanes change = solve_axis(pack, speed, wanted, soft);
   wide_vector turn = wide_subtract(wide_scale(row->response, speed + change * row->inverse_mass),
                                    wide_apply(&pack->turn_mass, spin));
   pack->turn_impulse = wide_add(pack->turn_impulse, wide_subtract_scaled(turn, row->axis, change));
@@ -115,8 +113,9 @@ KP_INLINE joint_impulse solve_pivot(joint_pack *pack, wide_vector drift, wide_ve
 }
 
 static joint_impulse solve_distance(joint_pack *pack, wide_vector drift, softness soft) {
+  soft.fastest = FASTEST_CLOSING;
   kp_lanes speed = wide_dot(drift, pack->twist.axis);
-  kp_lanes change = solve_axis(pack, speed, pack->drive_speed.x, soft, FASTEST_CLOSING);
+  kp_lanes change = solve_axis(pack, speed, pack->drive_speed.x, soft);
   return (joint_impulse){wide_scale(pack->twist.axis, change), wide_splat(KP_ZERO)};
 }
 

@@ -15,6 +15,9 @@ typedef struct softness {
   float rate;
   float firmness;
   float per_substep; // A gap may close at this many times its width a second.
+  float fastest;     // The most speed that it asks for; for a joint, of turning.
+  float idle_gap; // Added to the gap of a contact that is not pressing. It leaves the whole of an
+                  // impact to the next step, so that one event can report it.
 } softness;
 
 typedef struct wide_velocity {
@@ -134,9 +137,9 @@ KP_INLINE wide_velocity pack_end_pulled(const pack_end *end, wide_velocity veloc
       wide_subtract(velocity.angular, wide_apply(&end->inverse_inertia, moment))};
 }
 
-// The fastest that a gap may close. An overlap must open instead, at no more than `fastest`.
-KP_INLINE kp_lanes allowed_speed(kp_lanes gap, softness soft, float fastest) {
-  kp_lanes opening = kp_lanes_max(gap * soft.rate, kp_splat(-fastest));
+// The fastest that a gap may close. An overlap must open instead.
+KP_INLINE kp_lanes allowed_speed(kp_lanes gap, softness soft) {
+  kp_lanes opening = kp_lanes_max(gap * soft.rate, kp_splat(-soft.fastest));
   return kp_lanes_select(gap > 0, gap * soft.per_substep, opening);
 }
 

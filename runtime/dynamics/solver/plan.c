@@ -1,7 +1,7 @@
 // Numbers a batch's bodies, and sorts its constraints into packs by greedy graph colouring.
 #include "dynamics/solver/solver.h"
 
-static int add_body(kp_solver *solver, int slot, kp_vec3 origin) {
+static inline int add_body(kp_solver *solver, int slot, kp_vec3 origin) {
   arrput(solver->slots, slot);
   arrput(solver->origins, origin);
   return kp_array_count(solver->slots) - 1;
@@ -11,11 +11,22 @@ static const kp_cluster *cluster_of(const kp_world *world, const kp_island *isla
   return kp_cluster_at(world, world->dynamics->by_island[island->first + i]);
 }
 
+// A large scene has pushed the joints out of the cache since the last step.
+static void fetch_joints(const kp_world *world, const kp_cluster *cluster) {
+  for (int i = 0; i < kp_array_count(cluster->joints); i++) {
+    const char *joint = (const char *)kp_joint_at(world, cluster->joints[i]);
+    for (size_t at = 0; at <= offsetof(kp_joint_record, middle); at += 56) {
+      __builtin_prefetch(joint + at);
+    }
+  }
+}
+
 static void number_bodies(kp_solver *solver, const kp_island *island) {
   const kp_world *world = solver->world;
   kp_vec3 origin = cluster_of(world, island, 0)->origin;
   for (int i = 0; i < island->count; i++) {
     const kp_cluster *cluster = cluster_of(world, island, i);
+    fetch_joints(world, cluster);
     for (uint64_t left = cluster->simulated; left;) {
       int slot = cluster->members[kp_take_bit(&left)].slot;
       kp_member_at(world, slot)->solver_index = add_body(solver, slot, origin);
@@ -24,7 +35,7 @@ static void number_bodies(kp_solver *solver, const kp_island *island) {
 }
 
 // A fixed body gets a copy for each joint, so that it never ties their colours together.
-static int joint_end(kp_solver *solver, int slot, kp_vec3 origin) {
+static inline int joint_end(kp_solver *solver, int slot, kp_vec3 origin) {
   if (!kp_is_simulated(solver->world, slot)) return add_body(solver, slot, origin);
   return kp_member_at(solver->world, slot)->solver_index;
 }
@@ -108,7 +119,7 @@ static void link_constraints(kp_solver *solver, const kp_island *island) {
 
 void kp_plan_batch(kp_solver *solver, kp_batch batch) {
   const kp_island *islands = &solver->world->dynamics->islands[batch.first];
-  solver->effort = kp_effort_at(islands->effort);
+  solver->effort = kp_effort_for(islands->mood);
   solver->substeps = (solver->effort.substep_hz + solver->world->hz - 1) / solver->world->hz;
   solver->substep_seconds = solver->world->tick_seconds / (float)solver->substeps;
   solver->bouncy = false;

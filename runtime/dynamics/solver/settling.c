@@ -3,6 +3,12 @@
 // its centre of mass is left alone: it still slides down a slope, and rides a platform.
 #include "dynamics/solver/solver.h"
 
+// A body rests while it is slower than these, in m/s and rad/s. A member of a damped cluster may
+// tremble at several times that, so long as its mean speed stays below.
+#define RESTING_SPEED 0.05F
+#define RESTING_SPIN 0.1F
+#define TREMBLING 5.0F
+
 #define SLOW_SPEED 0.6F
 #define GRACE_SECONDS 0.33F
 #define DAMPING_GROWTH 18.0F // Per second, each second.
@@ -15,10 +21,41 @@ static bool lies_limp(const kp_world *world, const kp_cluster *cluster) {
   return !cluster->kinematic && kp_array_count(cluster->contacts) > 0;
 }
 
-void kp_count_slow_ticks(const kp_world *world, kp_cluster *cluster) {
-  bool slow = world->sleep && cluster->member_count > 1 && cluster->speed < SLOW_SPEED &&
-              lies_limp(world, cluster);
-  cluster->slow_ticks = slow ? cluster->slow_ticks + (cluster->slow_ticks < 10 * world->hz) : 0;
+static float damped_seconds(const kp_world *world, const kp_cluster *cluster) {
+  return (float)cluster->slow_ticks * world->tick_seconds - GRACE_SECONDS;
+}
+
+static bool is_slow(kp_vec3 moved, kp_vec3 turned, float seconds) {
+  return kp_length_squared(moved) < (RESTING_SPEED * RESTING_SPEED) * (seconds * seconds) &&
+         kp_length_squared(turned) < (RESTING_SPIN * RESTING_SPIN) * (seconds * seconds);
+}
+
+// This goes by how far bodies went and not by their velocity, so easing out of an overlap counts.
+static bool is_resting(const kp_solver *solver, const kp_cluster *cluster) {
+  const kp_world *world = solver->world;
+  if (solver->effort.refits) return false; // Refitting has used up the angular travel.
+  float tick = world->tick_seconds * (damped_seconds(world, cluster) > 0 ? TREMBLING : 1);
+  float rested =
+      kp_max((float)(cluster->resting_ticks + 1) * world->tick_seconds, KP_RESTING_SECONDS);
+  for (uint64_t left = cluster->simulated; left;) {
+    kp_member *member = kp_member_at(world, cluster->members[kp_take_bit(&left)].slot);
+    const kp_screw *travel = &solver->bodies[member->solver_index].travel;
+    if (!is_slow(travel->linear.vector, travel->angular.vector, tick)) return false;
+    if (cluster->resting_ticks == 0) member->drift = member->turning = KP_ZERO;
+    member->drift = kp_add(member->drift, travel->linear.vector);
+    member->turning = kp_add(member->turning, travel->angular.vector);
+    if (!is_slow(member->drift, member->turning, rested)) return false;
+  }
+  return true;
+}
+
+static int count_on(int ticks) { return ticks + (ticks < INT32_MAX - 1); }
+
+void kp_count_rest(const kp_solver *solver, kp_cluster *cluster) {
+  cluster->resting_ticks = is_resting(solver, cluster) ? count_on(cluster->resting_ticks) : 0;
+  bool slow =
+      cluster->member_count > 1 && cluster->speed < SLOW_SPEED && lies_limp(solver->world, cluster);
+  cluster->slow_ticks = slow ? count_on(cluster->slow_ticks) : 0;
 }
 
 static kp_vec3 mean_velocity(const kp_world *world, const kp_cluster *cluster) {
@@ -34,7 +71,7 @@ static kp_vec3 mean_velocity(const kp_world *world, const kp_cluster *cluster) {
 
 void kp_help_to_settle(kp_solver *solver, kp_cluster *cluster) {
   const kp_world *world = solver->world;
-  float seconds = (float)cluster->slow_ticks * world->tick_seconds - GRACE_SECONDS;
+  float seconds = damped_seconds(world, cluster);
   if (seconds <= 0) return;
   float factor = 1 / (1 + kp_min(seconds * DAMPING_GROWTH, MOST_DAMPING) * solver->substep_seconds);
   kp_vec3 kept = kp_scale(mean_velocity(world, cluster), 1 - factor);

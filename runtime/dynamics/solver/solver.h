@@ -89,9 +89,11 @@ void kp_run_substeps_4(kp_solver *solver);
 void kp_run_substeps_8(kp_solver *solver);
 void kp_store_bodies(kp_solver *solver, kp_batch batch);
 
-// Damps the loaded members of a cluster that has nearly come to rest, and counts towards that.
+// Damps the loaded members of a cluster that has nearly come to rest.
 void kp_help_to_settle(kp_solver *solver, kp_cluster *cluster);
-void kp_count_slow_ticks(const kp_world *world, kp_cluster *cluster);
+
+// Counts the step just solved towards that, and towards sleep.
+void kp_count_rest(const kp_solver *solver, kp_cluster *cluster);
 
 // The memory that kp_run_substeps needs after the bodies.
 size_t kp_pack_bytes_4(const kp_solver *solver);

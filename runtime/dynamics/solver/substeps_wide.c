@@ -125,9 +125,10 @@ static void run_substep(const kp_solver *solver, const joint_packs *joints,
   const kp_effort *effort = &solver->effort;
   float seconds = solver->substep_seconds;
   float rate = 1 / seconds;
-  const softness soft[] = {{effort->joint_mending * rate, FIRMNESS, rate},
-                           {effort->contact_mending * rate, PAIR_FIRMNESS, rate},
-                           {effort->contact_mending * rate, FIRMNESS, rate}};
+  const softness soft[] = {
+      {effort->joint_mending * rate, FIRMNESS, rate, effort->fastest_turning, 0},
+      {effort->contact_mending * rate, PAIR_FIRMNESS, rate, effort->fastest_push, 0},
+      {effort->contact_mending * rate, FIRMNESS, rate, effort->fastest_push, 0}};
   accelerate(solver);
   KP_WIDE(kp_warm_joints)(joints);
   for (int pass = 0; pass < effort->passes; pass++) {
@@ -135,17 +136,18 @@ static void run_substep(const kp_solver *solver, const joint_packs *joints,
   }
   for (int i = 0; i < solver->body_count; i += KP_LANES) advance(&solver->bodies[i], seconds);
   KP_WIDE(kp_move_surfaces)(contacts, seconds);
-  if (effort->thorough) {
+  if (effort->refits) {
     for (int i = 0; i < solver->body_count; i += KP_LANES) refit_bodies(&solver->bodies[i]);
     KP_WIDE(kp_refit_contacts)(contacts);
   }
-  KP_WIDE(kp_aim_joints)(joints, effort->thorough);
+  KP_WIDE(kp_aim_joints)(joints, effort->refits);
 }
 
 // A rigid pass takes out the speed that mending errors put in, so that it never becomes momentum.
-static void relax(const kp_solver *solver, const joint_packs *joints,
-                  const contact_packs *contacts) {
-  softness rigid = {0, 1, 1 / solver->substep_seconds};
+static void relax(const kp_solver *solver, const joint_packs *joints, const contact_packs *contacts,
+                  bool last) {
+  softness rigid = {
+      .firmness = 1, .per_substep = 1 / solver->substep_seconds, .idle_gap = last ? 1e3F : 0};
   pass_over(solver, joints, contacts, (softness[]){rigid, rigid, rigid}, false);
 }
 
@@ -161,7 +163,7 @@ void KP_WIDE(kp_run_substeps)(kp_solver *solver) {
   KP_WIDE(kp_aim_joints)(&joints, false);
   for (int left = solver->substeps - 1; left >= 0; left--) {
     run_substep(solver, &joints, &contacts);
-    if (left == 0 || solver->effort.thorough) relax(solver, &joints, &contacts);
+    if (left == 0 || solver->effort.relaxes) relax(solver, &joints, &contacts, left == 0);
   }
   if (solver->bouncy) KP_WIDE(kp_bounce_contacts)(&contacts);
   KP_WIDE(kp_store_joints)(solver, &joints);

@@ -82,7 +82,7 @@ kp_part_state doll_part_at_start(const doll_table *table, int part, doll_start s
                          kp_add(start.velocity, kp_cross(start.spin, arm)), start.spin};
 }
 
-static void require(kp_status status) {
+void require(kp_status status) {
   if (status == KP_OK) return;
   fputs("a scene could not be built\n", stderr);
   abort();
@@ -204,11 +204,16 @@ float flat_ground(float x, float z, float *level) {
   return 0;
 }
 
+static float smooth_hills(float x, float z, float *level) {
+  *level = 1;
+  return 4 * kp_sinf(.05F * x) * kp_cosf(.04F * z) + kp_sinf(.3F * x + 1) * kp_sinf(.27F * z);
+}
+
 static kp_vec3 terrain_vertex(int column, int line) {
   float x = (float)column * TERRAIN_CELL - 100;
   float z = (float)line * TERRAIN_CELL - 100;
-  float hills = 4 * kp_sinf(.05F * x) * kp_cosf(.04F * z);
-  return (kp_vec3){x, hills + kp_sinf(.3F * x + 1) * kp_sinf(.27F * z), z};
+  float level = 1;
+  return (kp_vec3){x, smooth_hills(x, z, &level), z};
 }
 
 float hilly_ground(float x, float z, float *level) {
@@ -224,15 +229,19 @@ float hilly_ground(float x, float z, float *level) {
   return corner.y - (normal.x * (x - corner.x) + normal.z * (z - corner.z)) / normal.y;
 }
 
-kp_shape *make_terrain(void) {
+kp_shape *make_ground(ground_height *ground, uint32_t side, float cell) {
   kp_vec3 *vertices = NULL;
   uint32_t *indices = NULL;
-  for (uint32_t i = 0; i < TERRAIN_SIDE * TERRAIN_SIDE; i++) {
-    arrput(vertices, terrain_vertex((int)i % TERRAIN_SIDE, (int)i / TERRAIN_SIDE));
-    if (i % TERRAIN_SIDE == TERRAIN_SIDE - 1 || i / TERRAIN_SIDE == TERRAIN_SIDE - 1) continue;
-    uint32_t next = i + TERRAIN_SIDE;
-    const uint32_t cell[] = {i, next, i + 1, i + 1, next, next + 1};
-    for (int j = 0; j < KP_COUNT_OF(cell); j++) arrput(indices, cell[j]);
+  for (uint32_t i = 0; i < side * side; i++) {
+    uint32_t line = i / side;
+    float x = ((float)(i % side) - (float)(side - 1) / 2) * cell;
+    float z = ((float)line - (float)(side - 1) / 2) * cell;
+    float level = 1;
+    arrput(vertices, ((kp_vec3){x, ground(x, z, &level), z}));
+    if (i % side == side - 1 || line == side - 1) continue;
+    uint32_t next = i + side;
+    const uint32_t corners[] = {i, next, i + 1, i + 1, next, next + 1};
+    for (int j = 0; j < KP_COUNT_OF(corners); j++) arrput(indices, corners[j]);
   }
   kp_mesh_definition mesh = {.vertices = vertices,
                              .vertex_count = kp_array_count(vertices),
@@ -244,6 +253,8 @@ kp_shape *make_terrain(void) {
   arrfree(indices);
   return shape;
 }
+
+kp_shape *make_terrain(void) { return make_ground(smooth_hills, TERRAIN_SIDE, TERRAIN_CELL); }
 
 kp_body add_floor(kp_world *world) {
   kp_shape *shape = NULL;

@@ -59,6 +59,12 @@ float hilly_ground(float x, float z, float *level);
 kp_body add_floor(kp_world *world);
 kp_shape *make_terrain(void);
 
+// A square mesh about the origin, with `side` vertices along each edge.
+kp_shape *make_ground(ground_height *ground, uint32_t side, float cell);
+
+// Stops the program unless the status is KP_OK.
+void require(kp_status status);
+
 #ifdef __cplusplus
 }
 #endif

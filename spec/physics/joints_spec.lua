@@ -1,0 +1,203 @@
+local kipup = require "kipup"
+local props = require "spec.support.props"
+require "kipup.testing"
+
+local vec3, quat, g = kipup.vec3, kipup.quat, props.GRAVITY
+local BAR = kipup.box { size = { 1, 0.1, 0.1 } }
+
+-- A bar of 2 kg that reaches along +X from a joint at the origin.
+local function jointed_bar(options, world_options)
+  local world = kipup.world(world_options)
+  local bar = props.add(world, BAR, { 0.5, 0, 0 }, { mass = 2 })
+  options.bodies, options.anchor = { bar }, kipup.zero
+  return world, bar, world:add_joint(options)
+end
+
+local function hinge(options)
+  options.kind, options.axis = "hinge", { 0, 0, 1 }
+  return options
+end
+
+describe("a hinge", function()
+  it("swings with the period of a compound pendulum", function()
+    local world, bar = jointed_bar(hinge {}, { gravity = quat.axis_angle({ 0, 0, 1 }, 0.2) * vec3(g, 0, 0) })
+    for _ = 1, 3 do
+      world:run_until(function() return bar.angular_velocity.z > 0 end, 2)
+      world:run_until(function() return bar.angular_velocity.z <= 0 end, 2)
+    end
+    local period = 2 * math.pi * math.sqrt((1.01 / 12 + 0.25) / (g * 0.5))
+    assert.near(2.5 * period, world.tick / 60, 0.03)
+  end)
+
+  it("stops at either limit, and reports the load", function()
+    for _, side in ipairs { -1, 1 } do
+      local world, _, joint = jointed_bar(hinge { limits = { -0.5, 0.3 } }, { gravity = { 0, side * g, 0 } })
+      world:run(2)
+      local limit = side < 0 and -0.5 or 0.3
+      assert.near(limit, joint.angle, 0.005)
+      assert.near(vec3(0, -side * 2 * g, 0), joint.force, 0.3)
+      assert.near(-side * g * math.cos(limit), joint.torque.z, 0.2)
+    end
+  end)
+
+  it("is held by enough friction, and slips with too little", function()
+    for friction, holds in pairs { [g * 1.05] = true, [g * 0.9] = false } do
+      local world, _, joint = jointed_bar(hinge { friction = friction })
+      world:run(1)
+      assert.equal(holds, joint.angle > -0.01)
+    end
+  end)
+
+  it("turns at its motor's speed, goes to its target, and stalls under too much load", function()
+    local world, bar, joint = jointed_bar(hinge { motor = { speed = 3, strength = 100 } })
+    world:run(3)
+    assert.near(3, bar.angular_velocity.z, 0.01)
+    joint.motor = { angle = 1, strength = 100 }
+    world:run(2)
+    assert.near(1, joint.angle, 0.005)
+    assert.near(1, joint.motor.angle, 1e-5)
+    assert.is_true(bar.asleep)
+    joint.motor = { angle = 1, strength = 2 }
+    world:run(1)
+    assert.is_true(joint.angle < 0)
+  end)
+end)
+
+describe("a ball joint", function()
+  it("has a cone of 45 degrees and a twist of 30 by default", function()
+    local world, bar, joint = jointed_bar { kind = "ball" }
+    for _ = 1, 180 do
+      bar:apply_torque(bar.rotation * vec3(0.2, 0, 0))
+      world:step()
+    end
+    assert.near(math.rad(45), joint.swing, 0.01)
+    assert.near(math.rad(30), joint.angle, 0.01)
+    assert.near(kipup.zero, select(2, joint:anchors()), 0.001)
+  end)
+
+  it("is turned by its motor to a rotation", function()
+    local target = quat.axis_angle({ 1, 2, 3 }, 0.5)
+    local world, bar = jointed_bar { kind = "ball", motor = { rotation = target, strength = 50 } }
+    world:run(1)
+    assert.near(target * vec3(0.5, 0, 0), bar.position, 0.003)
+    assert.near(target * kipup.up, bar.rotation * kipup.up, 0.005)
+  end)
+
+  it("settles with a mass ratio of 100 to 1, hanging or lying", function()
+    for _, hanging in ipairs { true, false } do
+      local world = props.world()
+      local damped = hanging and 1 or 0.05
+      local light = props.add(world, BAR, { 0.5, 3, 0 }, { mass = 1, linear_damping = damped })
+      local heavy = props.add(world, BAR, { 1.5, 3, 0 }, { mass = 100, linear_damping = damped })
+      local joint = world:add_joint { kind = "ball", bodies = { light, heavy }, anchor = { 1, 3, 0 }, friction = 1 }
+      if hanging then world:add_joint { kind = "ball", bodies = { light }, anchor = { 0, 3, 0 }, cone = math.pi } end
+      world:run_until(function() return heavy.asleep end, 30)
+      local first, second = joint:anchors()
+      assert.is_true(heavy.asleep)
+      assert.near(first, second, 0.02)
+      assert.near(hanging and 1.5 or 0.05, heavy.position.y, 0.04)
+    end
+  end)
+end)
+
+describe("a weld", function()
+  it("holds a bar out level", function()
+    local world, bar = jointed_bar { kind = "weld" }
+    world:run(1)
+    assert.near(vec3(0.5, 0, 0), bar.position, 0.002)
+  end)
+
+  it("makes two bodies move as one, with their momentum kept", function()
+    local world = kipup.world { gravity = kipup.zero }
+    local first = props.add(world, BAR, { 0, 0, 0 }, { mass = 1 })
+    local second = props.add(world, BAR, { 0.5, 0, 0 }, { mass = 3 })
+    world:add_joint { kind = "weld", bodies = { first, second } }
+    first:apply_impulse { 0, 2, 0 }
+    world:run(1)
+    assert.near(vec3(0, 2, 0), first.velocity + second.velocity * 3, 1e-3)
+    assert.near(first.position + first.rotation * vec3(0.5, 0, 0), second.position, 0.002)
+  end)
+end)
+
+describe("a distance joint", function()
+  it("is a rod by default, a rope with limits, and a winch with a motor", function()
+    local world = kipup.world()
+    local ball = props.add(world, props.BALL, { 0, -1, 0 }, { mass = 5 })
+    local joint = world:add_joint { kind = "distance", bodies = { ball }, anchor = kipup.zero }
+    world:run(1)
+    assert.near(-1, ball.position.y, 0.001)
+    assert.near(vec3(0, 5 * g, 0), joint.force, 0.1)
+    joint.limits = { 0, 3 }
+    world:run(0.5)
+    assert.near(-1 - g / 8, ball.position.y, 0.02)
+    world:run(1)
+    assert.near(3, joint.length, 0.002)
+    joint.motor = { speed = -1, strength = 500 }
+    world:run(1)
+    assert.near(2, joint.length, 0.02)
+  end)
+end)
+
+describe("a joint", function()
+  it("is dragged by a kinematic body", function()
+    local world = kipup.world()
+    local hook = world:add_body { shape = props.BALL, motion = "kinematic" }
+    local bar = props.add(world, BAR, { 0.5, 0, 0 })
+    world:add_joint { kind = "weld", bodies = { hook, bar } }
+    world:run(1)
+    hook.angular_velocity = { 0, math.pi / 2, 0 }
+    world:run(1)
+    assert.near(vec3(0, 0, -0.5), bar.position, 0.005)
+  end)
+
+  it("keeps its bodies from colliding, unless it is told otherwise", function()
+    local world = kipup.world { gravity = kipup.zero }
+    local first, second = props.add(world, props.BALL, kipup.zero), props.add(world, props.BALL, { 0.3, 0, 0 })
+    local joint = world:add_joint { kind = "distance", bodies = { first, second }, limits = false }
+    world:run(1)
+    assert.near(0.3, joint.length, 1e-5)
+    joint.collide = true
+    world:run(1)
+    assert.near(0.5, joint.length, 0.01)
+  end)
+
+  it("lets go when destroyed, goes with its body, and is dormant while one is disabled", function()
+    local world, bar, joint = jointed_bar { kind = "weld" }
+    local other = props.add(world, BAR, { 1.5, 0, 0 })
+    local link = world:add_joint { kind = "weld", bodies = { bar, other } }
+    world:run(2)
+    bar.enabled = false
+    world:run(0.5)
+    assert.is_true(other.position.y < -1)
+    other:destroy()
+    assert.is_false(link.alive)
+    assert.same({ joint }, world:joints())
+    bar.enabled = true
+    world:run(1)
+    joint:destroy()
+    world:run(0.5)
+    assert.is_true(bar.position.y < -1)
+    assert.error_matches(function() return joint.angle end, "joint")
+  end)
+
+  it("refuses what makes no sense, and names it", function()
+    local world, bar = jointed_bar { kind = "weld" }
+    local stranger = props.add(kipup.world(), BAR, kipup.zero)
+    for message, options in pairs {
+      ["needs an axis"] = { kind = "hinge" },
+      ["reversed"] = { kind = "ball", limits = { 1, -1 } },
+      ["two different bodies"] = { kind = "ball", bodies = { bar, bar } },
+      ["another world"] = { kind = "ball", bodies = { stranger } },
+      ["weld joint has no motor"] = { kind = "weld", motor = { strength = 1 } },
+      ["strength"] = { kind = "ball", motor = { speed = { 1, 0, 0 } } },
+      ["friction"] = { kind = "ball", friction = -1 },
+      ["axis"] = { kind = "hinge", axis = kipup.zero },
+      ["cone"] = { kind = "ball", cone = 0 / 0 },
+      ['did you mean "anchor"'] = { kind = "ball", ancor = kipup.zero },
+    } do
+      options.bodies = options.bodies or { bar }
+      assert.error_matches(function() world:add_joint(options) end, message)
+    end
+    assert.equal(1, #world:joints())
+  end)
+end)
