@@ -225,18 +225,21 @@ describe("walkers", function()
     for _, outcome in ipairs(outcomes) do assert.equal("arrived", outcome.result) end
   end)
 
-  it("all file through one door", function()
-    local rows = {}
+  it("all file through one door, wherever they start, on a grid and on a navmesh", function()
+    local rows, dice = {}, kipup.world { seed = 3 }
     for row = 1, 9 do rows[row] = row == 5 and ("."):rep(15) or ("."):rep(7) .. "#" .. ("."):rep(7) end
-    local world, grid = maze(rows)
-    local outcomes = {}
-    for place = 0, 14 do
-      local x, z = place % 3 * 2, place // 3 * 2
-      local actor = world:spawn(Walker, { position = grid:center(x, z) })
-      outcomes[#outcomes + 1] = send(actor, grid:center(10 + x, z))
+    for round = 1, 6 do
+      local world, grid = maze(rows)
+      local outcomes = {}
+      world.space = round % 2 == 0 and grid or world:bake_navmesh()
+      for place = 0, 14 do
+        local x, z = place % 3 * 2, place // 3 * 2
+        local start = grid:center(x, z) + { dice:random() / 10, 0, dice:random() / 10 }
+        outcomes[#outcomes + 1] = send(world:spawn(Walker, { position = start }), grid:center(10 + x, z))
+      end
+      world:run(30)
+      for _, outcome in ipairs(outcomes) do assert.equal("arrived", outcome.result) end
     end
-    world:run(30)
-    for _, outcome in ipairs(outcomes) do assert.equal("arrived", outcome.result) end
   end)
 end)
 

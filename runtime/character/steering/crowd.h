@@ -8,6 +8,7 @@
 // Where a character last meant to go, for its neighbours to read.
 typedef struct kp_intent {
   uint64_t until; // The tick from which it no longer holds.
+  kp_vec3 target;
   kp_vec3 direction;
   float rank;    // The metres that it has left to go. The lower rank has the right of way.
   float urgency; // From 0 while it goes freely, to 1 once it has lost half of its speed.

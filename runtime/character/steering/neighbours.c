@@ -12,7 +12,8 @@ static const float COMFORT = 0.1F;       // The room that walkers leave each oth
 static const float SIDESTEP_SECONDS = 0.2F;
 static const int MOST_SIDESTEPS = 8;
 static const float GIVING_WAY_RADII = 0.5F; // The gap within which it backs off for another.
-static const float GIVING_WAY = 2;
+static const float SAME_TARGET = 1; // Metres.
+static const float GIVING_WAY = 3;
 static const float BORROWED_RANK_COST = 0.1F;
 
 static void add_neighbour(const kp_world *world, const kp_character_record *self, int slot,
@@ -48,30 +49,54 @@ static void find_neighbours(kp_world *world, const kp_character_record *self,
   }
 }
 
+// Whether the walker in `slot` is nearer to a target that they share, or is in front of the other
+// and heading away from it.
+static bool is_ahead(const kp_world *world, int slot, int other) {
+  const kp_intent *intents = world->crowd->intents;
+  kp_vec3 here = kp_characters_at(world, slot)->state.position;
+  kp_vec3 there = kp_characters_at(world, other)->state.position;
+  kp_vec3 target = intents[other].target;
+  kp_vec3 lead = kp_level(kp_subtract(here, there));
+  if (kp_dot(lead, kp_subtract(target, there)) > 0 &&
+      kp_dot(lead, kp_subtract(intents[slot].target, here)) > 0) {
+    return true;
+  }
+  return kp_distance(intents[slot].target, target) < SAME_TARGET &&
+         kp_distance(here, target) < kp_distance(there, target);
+}
+
+// A queue goes in its order. Among walkers that cross or meet, the lower rank goes first.
+static bool has_right_of_way(const kp_world *world, int slot, int other) {
+  bool ahead = is_ahead(world, slot, other);
+  if (ahead != is_ahead(world, other, slot)) return ahead;
+  const kp_intent *intents = world->crowd->intents;
+  if (intents[slot].rank != intents[other].rank) return intents[slot].rank < intents[other].rank;
+  return slot < other;
+}
+
 // From 0 to 1: how much a neighbour that has the right of way wants the walker's place.
-static float pressure(const kp_world *world, int slot, float rank, const kp_neighbour *neighbour) {
+static float pressure(const kp_world *world, int slot, const kp_neighbour *neighbour) {
   float room = GIVING_WAY_RADII * kp_characters_at(world, slot)->profile.radius;
   if (neighbour->gap >= room) return 0;
   const kp_intent *theirs = &world->crowd->intents[neighbour->slot];
-  bool has_right = theirs->rank < rank || (theirs->rank == rank && neighbour->slot < slot);
-  if (theirs->until <= world->tick || !has_right) return 0;
+  if (theirs->until <= world->tick || !has_right_of_way(world, neighbour->slot, slot)) return 0;
   float facing = -kp_dot(theirs->direction, kp_unit_or(neighbour->offset, KP_RIGHT));
   return theirs->urgency * kp_clamp(1 + 2 * facing, 0, 1) * kp_min(1 - neighbour->gap / room, 1);
 }
 
 // In a jam everybody's best choice alone is to stand. So a walker backs away from those who have
 // the right of way. It borrows their rank for that, or a third walker could keep it in their way.
-static kp_vec3 give_way(const kp_world *world, int slot, const kp_avoidance *avoidance,
-                        float *rank) {
+static kp_vec3 give_way(kp_world *world, int slot, const kp_avoidance *avoidance) {
+  kp_intent *intents = world->crowd->intents;
   for (int place = 0; place < avoidance->count; place++) {
     const kp_neighbour *neighbour = &avoidance->neighbours[place];
-    if (pressure(world, slot, *rank, neighbour) == 0) continue;
-    *rank = kp_min(*rank, world->crowd->intents[neighbour->slot].rank + BORROWED_RANK_COST);
+    if (pressure(world, slot, neighbour) == 0) continue;
+    intents[slot].rank = kp_min(intents[slot].rank, intents[neighbour->slot].rank + BORROWED_RANK_COST);
   }
   kp_vec3 retreat = KP_ZERO;
   for (int place = 0; place < avoidance->count; place++) {
     const kp_neighbour *neighbour = &avoidance->neighbours[place];
-    float push = GIVING_WAY * pressure(world, slot, *rank, neighbour);
+    float push = GIVING_WAY * pressure(world, slot, neighbour);
     if (push > 0) retreat = kp_add_scaled(retreat, kp_unit_or(neighbour->offset, KP_RIGHT), -push);
   }
   return retreat;
@@ -84,6 +109,38 @@ static bool has_room(const kp_character_record *self, kp_space *space, kp_vec3 v
   if (self->flying) place.y += self->state.height / 2;
   bool clear = false;
   return kp_space_is_clear(space, &self->profile, place, place, &clear, NULL) == KP_OK && clear;
+}
+
+// With a wall at its back it retreats along the wall, away from where it was going.
+static kp_vec3 back_off(const kp_character_record *self, kp_space *space, kp_vec3 straight,
+                        kp_vec3 retreat) {
+  float speed = kp_length(straight);
+  kp_vec3 blend = kp_add_scaled(straight, retreat, speed);
+  blend = kp_scale(kp_unit_or(blend, KP_RIGHT), kp_clamp(kp_length(blend), speed / 16, speed));
+  if (has_room(self, space, blend)) return blend;
+  if (kp_dot(retreat, straight) >= 0) return straight; // Going on gets it out of the way too.
+  kp_vec3 away = kp_scale(kp_unit_or(retreat, KP_RIGHT), speed / 2);
+  kp_vec3 aside = kp_cross(KP_UP, away);
+  if (kp_dot(aside, straight) > 0) aside = kp_negate(aside);
+  for (int step = 0; step <= 4; step++) {
+    kp_vec3 velocity = kp_lerp(away, aside, (float)step / 4);
+    if (has_room(self, space, velocity)) return velocity;
+  }
+  return kp_scale(straight, -0.5F);
+}
+
+// One who has the right of way presses on past those who must make room, or both would wait.
+static void disregard_yielders(const kp_world *world, int slot, kp_avoidance *avoidance) {
+  float room = GIVING_WAY_RADII * kp_characters_at(world, slot)->profile.radius;
+  int kept = 0;
+  for (int place = 0; place < avoidance->count; place++) {
+    kp_neighbour neighbour = avoidance->neighbours[place];
+    const kp_intent *theirs = &world->crowd->intents[neighbour.slot];
+    bool yields = neighbour.gap < room && theirs->until > world->tick && theirs->urgency > 0 &&
+                  has_right_of_way(world, slot, neighbour.slot);
+    if (!yields) avoidance->neighbours[kept++] = neighbour;
+  }
+  avoidance->count = kept;
 }
 
 static kp_vec3 choose_velocity(const kp_character_record *self, kp_space *space,
@@ -109,18 +166,14 @@ void kp_crowd_avoid(kp_world *world, int slot, const kp_steering *steering, kp_s
   avoidance.wanted = straight;
   avoidance.count = 0;
   find_neighbours(world, self, steering, &avoidance);
-  float rank = steered->distance + steering->beyond;
-  kp_vec3 retreat = give_way(world, slot, &avoidance, &rank);
+  kp_intent *intent = &world->crowd->intents[slot];
+  *intent = (kp_intent){.until = world->tick + kp_look_interval(world) + 1, .target = steering->target, .rank = steered->distance + steering->beyond};
+  kp_vec3 retreat = give_way(world, slot, &avoidance);
   steered->gave_way = kp_length_squared(retreat) > 0;
-  if (steered->gave_way) {
-    kp_vec3 blend = kp_add_scaled(straight, retreat, speed);
-    blend = kp_scale(kp_unit_or(blend, KP_RIGHT), kp_clamp(kp_length(blend), speed / 16, speed));
-    avoidance.wanted = has_room(self, steering->space, blend) ? blend : kp_scale(blend, 0.1F);
-  }
-  kp_vec3 direction = kp_unit_or(avoidance.wanted, KP_ZERO);
-  float urgency = kp_clamp(2 - 2 * kp_dot(avoidance.present, direction) / speed, 0, 1);
-  world->crowd->intents[slot] =
-      (kp_intent){world->tick + kp_look_interval(world) + 1, direction, rank, urgency};
+  if (steered->gave_way) avoidance.wanted = back_off(self, steering->space, straight, retreat);
+  intent->direction = kp_unit_or(avoidance.wanted, KP_ZERO);
+  intent->urgency = kp_clamp(2 - 2 * kp_dot(avoidance.present, intent->direction) / speed, 0, 1);
+  if (intent->urgency > 0) disregard_yielders(world, slot, &avoidance);
   kp_vec3 chosen = choose_velocity(self, steering->space, &avoidance);
   steered->swerved = chosen.x != straight.x || chosen.z != straight.z;
   steered->velocity = (kp_vec3){chosen.x, steered->velocity.y, chosen.z};
