@@ -12,7 +12,7 @@ static const float COMFORT = 0.1F;       // The room that walkers leave each oth
 static const float SIDESTEP_SECONDS = 0.2F;
 static const int MOST_SIDESTEPS = 8;
 static const float GIVING_WAY_RADII = 0.5F; // The gap within which it backs off for another.
-static const float SAME_TARGET = 1; // Metres.
+static const float SAME_TARGET = 1;         // Metres.
 static const float GIVING_WAY = 3;
 static const float BORROWED_RANK_COST = 0.1F;
 
@@ -91,7 +91,8 @@ static kp_vec3 give_way(kp_world *world, int slot, const kp_avoidance *avoidance
   for (int place = 0; place < avoidance->count; place++) {
     const kp_neighbour *neighbour = &avoidance->neighbours[place];
     if (pressure(world, slot, neighbour) == 0) continue;
-    intents[slot].rank = kp_min(intents[slot].rank, intents[neighbour->slot].rank + BORROWED_RANK_COST);
+    intents[slot].rank =
+        kp_min(intents[slot].rank, intents[neighbour->slot].rank + BORROWED_RANK_COST);
   }
   kp_vec3 retreat = KP_ZERO;
   for (int place = 0; place < avoidance->count; place++) {
@@ -167,7 +168,9 @@ void kp_crowd_avoid(kp_world *world, int slot, const kp_steering *steering, kp_s
   avoidance.count = 0;
   find_neighbours(world, self, steering, &avoidance);
   kp_intent *intent = &world->crowd->intents[slot];
-  *intent = (kp_intent){.until = world->tick + kp_look_interval(world) + 1, .target = steering->target, .rank = steered->distance + steering->beyond};
+  *intent = (kp_intent){.until = world->tick + kp_look_interval(world) + 1,
+                        .target = steering->target,
+                        .rank = steered->distance + steering->beyond};
   kp_vec3 retreat = give_way(world, slot, &avoidance);
   steered->gave_way = kp_length_squared(retreat) > 0;
   if (steered->gave_way) avoidance.wanted = back_off(self, steering->space, straight, retreat);
