@@ -63,6 +63,13 @@ static int advance(lua_State *L) {
   return kp_lease_advance(lease, world, &shove) ? push_shove(L, shove) : 0;
 }
 
+static int was_moved(lua_State *L) {
+  kp_world *world = NULL;
+  const kp_lease *lease = kp_lua_check_owned(L, 1, &type, &world);
+  lua_pushboolean(L, kp_lease_was_moved(lease, world));
+  return 1;
+}
+
 typedef kp_status shover(kp_world *, kp_character, kp_shove, kp_error *);
 
 static int apply_shove(lua_State *L, shover *apply) {
@@ -94,8 +101,11 @@ void kp_lua_open_lease(lua_State *L) {
                                        {"shove_ragdoll", shove_ragdoll},
                                        {"write_report", write_report},
                                        {0}};
-  static const luaL_Reg methods[] = {
-      {"read", read_report}, {"advance", advance}, {"finish", finish}, {0}};
+  static const luaL_Reg methods[] = {{"read", read_report},
+                                     {"advance", advance},
+                                     {"was_moved", was_moved},
+                                     {"finish", finish},
+                                     {0}};
   kp_lua_add_private(L, functions);
   kp_lua_define_owner(L, &type, methods, free_lease);
 }

@@ -53,6 +53,7 @@ function core.begin_lease(world, character, epoch, limits) end
 ---@class kipup.core.Lease
 ---@field read fun(self: kipup.core.Lease, report: string): true?, string?, string?
 ---@field advance fun(self: kipup.core.Lease): kipup.vec3?, kipup.vec3?
+---@field was_moved fun(self: kipup.core.Lease): boolean
 ---@field finish fun(self: kipup.core.Lease)
 ---@field free fun(self: kipup.core.Lease)
 

@@ -98,10 +98,11 @@ kp_status kp_ragdoll_push(kp_world *world, kp_character character, kp_vec3 impul
   kp_vec3 spin =
       at ? spin_from(&whole, kp_cross(kp_subtract(*at, whole.center), impulse)) : KP_ZERO;
   float factor = 1 / kp_max(whole.mass, kp_length(impulse) / KP_MAX_SPEED);
-  if (kp_ragdoll_is_driven(ragdoll)) {
+  if (kp_ragdoll_is_driven(ragdoll) || ragdoll->lent) {
     ragdoll->owed_velocity = kp_add_scaled(ragdoll->owed_velocity, impulse, factor);
     ragdoll->owed_spin = kp_add(ragdoll->owed_spin, spin);
-  } else {
+  }
+  if (!kp_ragdoll_is_driven(ragdoll)) {
     add_motion(world, ragdoll, &whole, kp_scale(impulse, factor), spin);
   }
   return KP_OK;

@@ -50,8 +50,9 @@ typedef struct kp_ragdoll_record {
   kp_transform *held;    // The local pose in which it went limp, which the riding bones keep.
   kp_transform *written; // A host's local pose, or NULL.
   uint64_t limp_tick;
-  kp_vec3 owed_velocity, owed_spin; // From pushes while it is driven.
-  kp_part_set flinching;            // Loose only until `flinch_left` seconds have passed.
+  kp_vec3 owed_velocity, owed_spin; // From pushes while it is driven or lent.
+  bool lent;             // Another world simulates it as well, and must hear of its pushes.
+  kp_part_set flinching; // Loose only until `flinch_left` seconds have passed.
   float flinch_strength, flinch_left;
   kp_rise rise;
   kp_mixer mixer;

@@ -7,19 +7,27 @@
 #include "base/context.h"
 #include "base/error.h"
 #include "base/vector.h"
+#include "collision/bodies.h"
 #include "kipup/collision/query.h"
+#include "ragdoll/ragdolls.h"
 #include "replication/pose.h"
 
 static const float FIRST_BLEND_SECONDS = 0.25F; // The server's copy is a round trip ahead.
 static const float CLOCK_SLACK_SECONDS = 0.5F;  // How far delays may bunch an owner's reports.
 static const float COASTING_SECONDS = 2;
+static const float CARRIER_RANGE = 2; // From the pelvis. The owner sees a platform a little late.
+static const float LEAST_TELEPORT = 0.5F;
+
+enum { MOST_CARRIERS = 8 };
 
 struct kp_lease {
   kp_character character;
   uint32_t epoch;
   kp_lease_limits limits;
   kp_vec3 origin;
-  float given_speed; // What it began with, and every shove since.
+  float given_speed;                // What it began with, and every shove since.
+  float carried_speed, carried_way; // What moving platforms may have added.
+  kp_part_state placed;             // The pelvis, as the last tick began.
   uint64_t began;
   bool heard, asleep;
   uint32_t first_tick, last_tick; // Of the owner.
@@ -44,14 +52,27 @@ static kp_status check_limp(const kp_world *world, kp_character character, kp_er
   return mode == KP_CHARACTER_RAGDOLL ? KP_OK : kp_fail(error, "not_limp", "it is not limp");
 }
 
-// The pelvis and the chest carry most of the mass, and a push moves the body as one.
-static kp_shove motion_of(const kp_world *world, kp_character character) {
+static kp_part_state pelvis_of(const kp_world *world, kp_character character) {
   kp_part_state parts[KP_MAX_PARTS];
   kp_ragdoll_read_parts(world, character, parts, NULL);
-  return (kp_shove){parts[0].velocity, parts[0].angular_velocity};
+  return parts[0];
+}
+
+// The pelvis and the chest carry most of the mass, and a push moves the body as one.
+static kp_shove motion_of(const kp_world *world, kp_character character) {
+  kp_part_state pelvis = pelvis_of(world, character);
+  return (kp_shove){pelvis.velocity, pelvis.angular_velocity};
 }
 
 static float speed_of(kp_shove shove) { return kp_length(shove.velocity) + kp_length(shove.spin); }
+
+// Until the first report the server simulates it too, and blows of that time must reach the owner.
+static void set_lent(kp_world *world, kp_character character, bool lent) {
+  kp_ragdoll_record *ragdoll = NULL;
+  if (kp_ragdolls_resolve(world, character, &ragdoll, NULL) != KP_OK) return;
+  ragdoll->lent = lent;
+  ragdoll->owed_velocity = ragdoll->owed_spin = KP_ZERO;
+}
 
 kp_status kp_lease_begin(kp_world *world, kp_character character, uint32_t epoch,
                          const kp_lease_limits *limits, kp_lease **lease, kp_shove *motion,
@@ -67,9 +88,11 @@ kp_status kp_lease_begin(kp_world *world, kp_character character, uint32_t epoch
                       .epoch = epoch,
                       .limits = *limits,
                       .given_speed = speed_of(*motion),
+                      .placed = pelvis_of(world, character),
                       .began = world->tick};
   kp_pose_read(world, character, &begun->good);
   begun->origin = begun->good.parts[0].transform.position;
+  set_lent(world, character, true);
   *lease = begun;
   return KP_OK;
 }
@@ -109,8 +132,24 @@ static float seconds_since(const kp_lease *lease, const kp_world *world, uint32_
   return kp_clamp(allowed - spent, 0, claimed);
 }
 
+// The speed, at a place, of the fastest kinematic body that is near enough to carry or push it.
+static float carrier_speed(kp_world *world, kp_vec3 place) {
+  kp_filter filter = {.kinds = KP_KINEMATIC_BODIES, .triggers = KP_TRIGGERS_IGNORE};
+  kp_hit near[MOST_CARRIERS];
+  kp_hits hits = {.items = near, .capacity = MOST_CARRIERS};
+  kp_world_overlap_sphere(world, place, CARRIER_RANGE, &filter, &hits, NULL);
+  float fastest = 0;
+  for (int index = 0; index < hits.count; index++) {
+    const kp_body_record *body = kp_body_at(world, kp_id_index(near[index].body.id));
+    kp_vec3 arm = kp_subtract(place, kp_to_world(body->transform, body->shape->mass.center));
+    kp_vec3 velocity = kp_add(body->velocity, kp_cross(body->angular_velocity, arm));
+    fastest = kp_max(fastest, kp_length(velocity));
+  }
+  return fastest;
+}
+
 static kp_status check_travel(const kp_lease *lease, const kp_world *world, const report *sent,
-                              float seconds, kp_error *error) {
+                              float seconds, float carrier, kp_error *error) {
   kp_vec3 last = lease->good.parts[0].transform.position;
   kp_vec3 down = kp_unit_or(world->gravity, KP_ZERO);
   kp_vec3 travel = kp_subtract(sent->pelvis, lease->origin);
@@ -118,14 +157,18 @@ static kp_status check_travel(const kp_lease *lease, const kp_world *world, cons
   float fall =
       kp_max(0, kp_min(kp_dot(travel, down), kp_dot(kp_subtract(last, lease->origin), down)));
   float gravity = kp_length(world->gravity);
-  float speed = lease->given_speed + sqrtf(2 * gravity * fall) + gravity * seconds / 2;
+  float given = lease->given_speed + kp_max(lease->carried_speed, carrier);
+  float speed = given + sqrtf(2 * gravity * fall) + gravity * seconds / 2;
   float distance = kp_distance(sent->pelvis, last);
   if (distance > (speed + lease->limits.speed) * seconds) {
     return kp_fail(error, "too_fast", "the pelvis moved %.1f m in %.2f s", distance, seconds);
   }
   float drop = kp_max(0, kp_dot(travel, down));
   float away = kp_length(kp_add_scaled(travel, down, -drop));
-  if (away <= lease->limits.reach + lease->given_speed * COASTING_SECONDS + 2 * drop) return KP_OK;
+  float age = (float)(world->tick - lease->began) * world->tick_seconds;
+  float flight = gravity * age > 2 * given ? 2 * given / gravity : age;
+  float explained = given * (flight + COASTING_SECONDS) + lease->carried_way + 2 * drop;
+  if (away <= lease->limits.reach + explained) return KP_OK;
   return kp_fail(error, "out_of_reach", "the pelvis is %.1f m from where it went limp", away);
 }
 
@@ -152,7 +195,8 @@ kp_status kp_lease_read(kp_lease *lease, kp_world *world, const uint8_t *bytes, 
   KP_TRY(check_limp(world, lease->character, error));
   KP_TRY(decode(lease, world, (kp_bit_reader){.bytes = bytes, .size = size}, &sent, error));
   float seconds = seconds_since(lease, world, sent.tick);
-  KP_TRY(check_travel(lease, world, &sent, seconds, error));
+  float carrier = carrier_speed(world, lease->good.parts[0].transform.position);
+  KP_TRY(check_travel(lease, world, &sent, seconds, carrier, error));
   KP_TRY(check_walls(lease, world, &sent, error));
   if (!sent.asleep) {
     kp_pose_set_velocities(&sent.pose, &lease->good, kp_max(seconds, world->tick_seconds));
@@ -160,6 +204,8 @@ kp_status kp_lease_read(kp_lease *lease, kp_world *world, const uint8_t *bytes, 
   if (!lease->heard) lease->first_tick = sent.tick;
   int ticks = (int)(kp_min(seconds, FIRST_BLEND_SECONDS) * (float)world->hz) + 1;
   if (ticks > lease->ticks_left) lease->ticks_left = ticks;
+  lease->carried_speed = kp_max(lease->carried_speed, carrier);
+  lease->carried_way += carrier * seconds;
   lease->heard = true;
   lease->asleep = sent.asleep;
   lease->last_tick = sent.tick;
@@ -167,13 +213,23 @@ kp_status kp_lease_read(kp_lease *lease, kp_world *world, const uint8_t *bytes, 
   return KP_OK;
 }
 
+bool kp_lease_was_moved(const kp_lease *lease, const kp_world *world) {
+  if (check_limp(world, lease->character, NULL) != KP_OK) return false;
+  kp_part_state now = pelvis_of(world, lease->character);
+  float stride =
+      (kp_length(lease->placed.velocity) + kp_length(now.velocity)) * world->tick_seconds;
+  return kp_distance(now.transform.position, lease->placed.transform.position) >
+         LEAST_TELEPORT + stride;
+}
+
 bool kp_lease_advance(kp_lease *lease, kp_world *world, kp_shove *shove) {
-  if (!lease->heard || check_limp(world, lease->character, NULL) != KP_OK) return false;
+  if (check_limp(world, lease->character, NULL) != KP_OK) return false;
   if (lease->ticks_left > 0) {
     kp_pose_chase(world, lease->character, &lease->good, 1 / (float)lease->ticks_left--);
     if (lease->ticks_left == 0)
       kp_ragdoll_set_resting(world, lease->character, lease->asleep, NULL);
   }
+  lease->placed = pelvis_of(world, lease->character);
   kp_ragdoll_take_push(world, lease->character, &shove->velocity, &shove->spin, NULL);
   if (speed_of(*shove) == 0) return false;
   lease->given_speed += speed_of(*shove);
@@ -182,9 +238,11 @@ bool kp_lease_advance(kp_lease *lease, kp_world *world, kp_shove *shove) {
 }
 
 void kp_lease_end(kp_lease *lease, kp_world *world) {
+  if (lease && world) set_lent(world, lease->character, false);
   if (lease && world && lease->heard) {
+    bool moved = kp_lease_was_moved(lease, world);
     kp_pose_set_driven(world, lease->character, false);
-    if (check_limp(world, lease->character, NULL) == KP_OK) {
+    if (!moved && check_limp(world, lease->character, NULL) == KP_OK) {
       kp_ragdoll_write_parts(world, lease->character, lease->good.parts, NULL);
     }
   }

@@ -15,7 +15,7 @@ local FIELD_OF_KIND = { A = "actor", C = "character", B = "body" }
 ---@field character? kipup.Character
 ---@field actor? kipup.Actor
 ---@field state? string As last sent.
----@field memory table<string, { value: any, outcome: string }> As last sent.
+---@field memory table<string, { value: any, outcome?: string, message?: string }> As last sent.
 
 ---@class kipup.core.Catalogue
 ---@field publisher kipup.core.Publisher
@@ -119,37 +119,36 @@ function Catalogue:take_news(news)
   return message(news.kind, news.id)
 end
 
----The message for a field of memory, unless `known` shows that it has been sent.
+---The message for a field of memory, unless it has been sent.
 ---@param entry kipup.core.Entry
 ---@param field string
----@param known table<string, any>
 ---@return string?
-function Catalogue:memory_change(entry, field, known)
+function Catalogue:memory_change(entry, field)
   local value = entry.actor.memory[field]
   -- A table may change in place, and what a reference names may be published later.
   local is_simple = type(value) ~= "table" and type(value) ~= "userdata"
-  local last = known[field]
+  local last = entry.memory[field]
   if last and is_simple and rawequal(value, last.value) then return nil end
   local bytes, fault = codec.encode({ "memory", entry.id, field, value }, self.name_of)
   if last and last.outcome == (bytes or fault) then return nil end
-  known[field] = { value = value, outcome = bytes or fault }
-  if bytes then return "M" .. bytes end
+  local change = bytes and "M" .. bytes
+  entry.memory[field] = { value = value, outcome = bytes or fault, message = change or last and last.message }
+  if change then return change end
   error(("%s: memory.%s%s"):format(entry.actor, field, (fault --[[@as string]]):gsub("^%[4%]", "")), 0)
 end
 
----Calls `tell` with what has changed in the actors: all of it if `afresh`.
+---Calls `tell` with what has changed in the actors.
 ---@param fields? string[]
 ---@param tell fun(bytes: string?)
----@param afresh? boolean
-function Catalogue:tell_actors(fields, tell, afresh)
+function Catalogue:tell_actors(fields, tell)
   for _, entry in ipairs(self.characters) do
     local actor = entry.actor
     if actor then
       local state = actor.state
-      if afresh or state ~= entry.state then tell(message("state", entry.id, state)) end
-      if not afresh then entry.state = state end
+      if state ~= entry.state then tell(message("state", entry.id, state)) end
+      entry.state = state
       for _, field in ipairs(fields or NO_FIELDS) do
-        local change = self:memory_change(entry, field, afresh and {} or entry.memory)
+        local change = self:memory_change(entry, field)
         if change then tell(change) end
       end
     end
@@ -162,11 +161,16 @@ function Catalogue:capture(tell)
   for _, news in ipairs(self.publisher:capture() or NO_FIELDS) do tell(self:take_news(news)) end
 end
 
----Calls `tell` with all that exists, for a client that has just joined.
+---Calls `tell` with all that exists, for a client that has just joined. It is given the actors as
+---the others were last told of them, since the next changes are reckoned from that.
 ---@param tell fun(bytes: string?)
 function Catalogue:introduce_all(tell)
   for _, index in ipairs(self.left_level) do tell(message("left_level", index)) end
   for _, id in ipairs(values.sorted_keys(self.entries)) do tell(self:introduction(self.entries[id])) end
+  for _, entry in ipairs(self.characters) do
+    if entry.state then tell(message("state", entry.id, entry.state)) end
+    for _, field in ipairs(values.sorted_keys(entry.memory)) do tell(entry.memory[field].message) end
+  end
 end
 
 return catalogues

@@ -12,6 +12,8 @@ local clients = {}
 
 local MOST_FRAMES = 16 -- Each input packet repeats this many, so that no single loss costs a frame.
 local FRAME_BYTES = 1100
+local REPORT_SECONDS = 0.05 -- However rare snapshots are, an owner must not seem silent.
+local LEAST_TELEPORT = 3 -- Metres. Prediction explains less.
 local MOST_EVENTS_A_TICK = 100000
 
 ---@class kipup.ClientOptions
@@ -85,7 +87,7 @@ function notices.welcome(client, id, interval)
   assert(not client.replicas and interval >= 1, "it was not expected")
   local delay = client.options.delay
   client.replicas = replicas.new(client.world, delay and delay * client.world.hz or 2 * interval + 1)
-  client.status, client.id, client.interval = "joined", id, interval
+  client.status, client.id, client.interval = "joined", id, math.min(interval, client.world:ticks_in(REPORT_SECONDS))
 end
 
 ---@param client kipup.Client
@@ -103,12 +105,14 @@ end
 ---@param tick integer
 ---@param velocity kipup.vec3
 ---@param spin kipup.vec3
-function notices.own(client, id, epoch, tick, velocity, spin)
+---@param place kipup.vec3
+function notices.own(client, id, epoch, tick, velocity, spin, place)
   local character = client.replicas.find(id, "C")
   if not character then return end
   client.leases[id] = { epoch = check.integer("World:join", "epoch", epoch), reported_asleep = false }
   if id == client.own_id then client.predicts, client.state_tick = false, math.max(client.state_tick, tick) end
   choose_simulator(client, id)
+  if character.position:distance(place) > LEAST_TELEPORT then character.position = place end
   core.take_lease(character, velocity, spin)
 end
 
@@ -138,7 +142,7 @@ local FOR_REPLICAS = {
 local function obey(client, message)
   local name = message[1]
   local handler = assert(notices[name] or FOR_REPLICAS[name] and client.replicas[name], "it is of no known kind")
-  handler(notices[name] and client or client.replicas, table.unpack(message, 2, 6))
+  handler(notices[name] and client or client.replicas, table.unpack(message, 2, 7))
 end
 
 -- Each reads one kind of message, and returns why it was dropped, if it was.
@@ -174,10 +178,11 @@ function readers.S(client, bytes) return (select(2, client.replicas.mirror:read(
 ---@param bytes string
 ---@return string?
 function readers.P(client, bytes)
-  local _, tick, used, delivered, at = protocol.read(protocol.OWN_STATE, bytes)
+  local _, tick, used, delivered, id, at = protocol.read(protocol.OWN_STATE, bytes)
   if not at then return "malformed" end
   if tick <= client.state_tick then return "replayed" end
   client.state_tick, client.delivered = tick, delivered
+  if id ~= client.own_id then return nil end -- It has overtaken the news of a respawn, or been overtaken.
   if not client.replicas.find(client.own_id, "C") or client.leases[client.own_id] then return nil end
   client.predicts = at <= #bytes
   choose_simulator(client, client.own_id)

@@ -42,6 +42,12 @@ local endpoints = {}
 local NO_RULES = {}
 local TRANSPORT_METHODS = { "receive", "send", "disconnect", "flush", "close" }
 
+-- A handler may close its endpoint, and the rest of that tick must leave the closed transport alone.
+local NO_TRANSPORT = {}
+for _, name in ipairs(TRANSPORT_METHODS) do
+  NO_TRANSPORT[name] = function() end
+end
+
 local RULES = {
   join = check.callback,
   leave = check.callback,
@@ -129,6 +135,7 @@ function endpoints.close(endpoint)
   endpoint.closed = true
   for _, observer in ipairs(endpoint.observers) do observer:cancel() end
   endpoint.transport:close()
+  endpoint.transport = NO_TRANSPORT
 end
 
 ---@param counts table<string, integer>

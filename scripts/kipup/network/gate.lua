@@ -10,16 +10,20 @@ local LONGEST_NAME = 64
 -- A client sends one input a tick and a few reports. The burst lets a second of them come at once.
 local MESSAGES_A_TICK = 4
 
+-- Events have an allowance of their own, or the input that piles up during a stall would cost them.
 ---@class kipup.core.Visitor
 ---@field since integer The tick at which it connected.
----@field allowance number The messages that it may send now.
+---@field allowance number The messages that it may send now...
+---@field event_allowance number ...and the events.
 ---@field counted integer The tick up to which the allowance is reckoned.
 ---@field player? kipup.Player
 ---@field refused? boolean
 
 ---@param world kipup.World
 ---@return kipup.core.Visitor
-function gate.new_visitor(world) return { since = world.tick, allowance = world.hz, counted = world.tick } end
+function gate.new_visitor(world)
+  return { since = world.tick, allowance = world.hz, event_allowance = world.hz, counted = world.tick }
+end
 
 ---Why a message is dropped unread, if it is.
 ---@param visitor kipup.core.Visitor
@@ -27,10 +31,12 @@ function gate.new_visitor(world) return { since = world.tick, allowance = world.
 ---@param bytes string
 ---@return string?
 function gate.screen(visitor, world, bytes)
-  local earned = (world.tick - visitor.counted) * MESSAGES_A_TICK
-  visitor.allowance, visitor.counted = math.min(visitor.allowance + earned, MESSAGES_A_TICK * world.hz), world.tick
-  if visitor.allowance < 1 then return "too_frequent" end
-  visitor.allowance = visitor.allowance - 1
+  local earned, most = (world.tick - visitor.counted) * MESSAGES_A_TICK, MESSAGES_A_TICK * world.hz
+  visitor.allowance, visitor.counted = math.min(visitor.allowance + earned, most), world.tick
+  visitor.event_allowance = math.min(visitor.event_allowance + earned, most)
+  local account = bytes:sub(1, 1) == "E" and "event_allowance" or "allowance"
+  if visitor[account] < 1 then return "too_frequent" end
+  visitor[account] = visitor[account] - 1
   if #bytes > protocol.LONGEST_FROM_CLIENT then return "oversized" end
   if visitor.refused then return "refused" end
 end

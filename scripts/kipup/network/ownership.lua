@@ -30,6 +30,7 @@ end
 ---@field owner? kipup.Player
 ---@field lease? kipup.core.Lease
 ---@field epoch? integer
+---@field lent_at? integer The tick.
 ---@field heard? integer The tick of the last good report.
 
 ---@class kipup.core.Ownership
@@ -45,6 +46,8 @@ Ownership.__index = Ownership
 
 -- A report that is merely overtaken by a later one is nobody's fault.
 local HARMLESS = { replayed = true, not_limp = true }
+
+local BLAST_RADIUS = 5 -- The default of `World:explode`.
 
 ---@param server kipup.Server
 ---@param options kipup.ServerOptions
@@ -62,8 +65,10 @@ function Ownership:lend(fall, owner)
   self.epoch = self.epoch + 1
   local lease, velocity, spin = core.begin_lease(world, entry.character, self.epoch, self.limits)
   fall.owner, fall.lease, fall.epoch, fall.heard = owner, lease, self.epoch, world.tick
+  fall.lent_at = world.tick
   table.insert(self.lent, fall)
-  players.post(owner, catalogues.message("own", entry.id, self.epoch, world.tick, velocity, spin), true)
+  local place = entry.character.position
+  players.post(owner, catalogues.message("own", entry.id, self.epoch, world.tick, velocity, spin, place), true)
 end
 
 ---@param fall kipup.core.Fall
@@ -93,6 +98,29 @@ function Ownership:take_over(player, reason)
   end
 end
 
+---An explosion throws only what the server simulates. So those in its reach are taken back for the
+---tick, and lent again with the motion that it gave them.
+---@param explosion kipup.ExplosionOptions
+function Ownership:before_explosion(explosion)
+  for index = #self.lent, 1, -1 do
+    local fall = self.lent[index]
+    local character = fall.entry.character --[[@as kipup.Character]]
+    local reach = character.alive and (explosion.radius or BLAST_RADIUS) + character.profile.height
+    if reach and character.focus:distance(explosion.position) < reach then self:take_back(fall, "blast") end
+  end
+end
+
+---Whether a report was on its way when its lease ended.
+---@param player kipup.Player
+---@param id integer
+---@param epoch? integer
+---@return boolean
+function Ownership:is_late(player, id, epoch)
+  local fall, ended = self.falls[id], self.ended[player] and self.ended[player][id]
+  if not (epoch and ended and epoch <= ended) then return false end
+  return not (fall and fall.owner == player) or self.server.world.tick - fall.lent_at <= self.silence
+end
+
 ---@param player kipup.Player
 ---@param bytes string
 ---@return string? fault
@@ -100,12 +128,11 @@ function Ownership:read_report(player, bytes)
   local _, id, at = protocol.read(protocol.REPORT, bytes)
   if not id then return "malformed" end
   local fall, epoch = self.falls[id], protocol.read("<I4", bytes, at)
+  if self:is_late(player, id, epoch) then return "late" end
   local good, code, detail
   if fall and fall.owner == player then
     if not fall.entry.character.alive then return "late" end
     good, code, detail = fall.lease:read(bytes:sub(at))
-  elseif epoch and self.ended[player] and self.ended[player][id] == epoch then
-    return "late" -- It was on its way when the lease ended.
   else
     code, detail = "not_owner", ("entity %d is not this player's to move"):format(id)
   end
@@ -120,6 +147,13 @@ end
 
 ---Moves the lent ragdolls on, and passes the server's blows to their owners.
 function Ownership:before_tick()
+  for index = #self.lent, 1, -1 do
+    local fall = self.lent[index]
+    if fall.lease:was_moved() then
+      fall.barred = true -- Its owner would start again from the old place.
+      self:take_back(fall, "moved")
+    end
+  end
   for _, fall in ipairs(self.lent) do
     local velocity, spin = fall.lease:advance()
     if velocity then

@@ -139,14 +139,19 @@ function players.read_input(player, bytes)
   player.newest = newest
 end
 
+---A client's input may break `control`, and that must not stop the server. An honest client has run
+---the same code on the same input, and reported the error as a script's.
 ---@param player kipup.Player
 ---@param frame kipup.core.Frame
 local function play(player, frame)
   frames.play(player.input, frame)
-  local character = players.character(player)
-  if character and character.mode == "standing" then
-    endpoints.call(player.server, player.server.rules.control, character, player.input)
-  end
+  local server, character = player.server, players.character(player)
+  if not (server.rules.control and character and character.mode == "standing") then return end
+  local failed, thrown = core.call(server.rules.control, character, player.input)
+  if not failed then return end
+  endpoints.count(server.dropped, "bad_input")
+  endpoints.count(player.dropped, "bad_input")
+  server.world:send("violation", player, "bad_input", ("control failed: %s"):format(thrown))
 end
 
 ---Plays the next frame that has come.

@@ -13,7 +13,8 @@ local protocol = {
 
   INPUT = "<c1I4I4jdB", -- "I", the newest frame's number, a receipt, the tick on show, a count; then frames.
   REPORT = "<c1I2", -- "R", an entity; then a report of its ragdoll.
-  OWN_STATE = "<c1I4I4I4", -- "P", the tick, the last frame used, the last one held; then the state if it stands.
+  -- "P", the tick, the last frame used, the last one held, the entity or -1; then its state if it stands.
+  OWN_STATE = "<c1I4I4I4i2",
 
   LONGEST_FROM_CLIENT = 4096,
   LONGEST_FROM_SERVER = 16 << 20, -- A body's shape may be a mesh.

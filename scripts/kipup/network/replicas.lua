@@ -36,7 +36,10 @@ function replicas.new(world, delay)
   for _, body in ipairs(moving) do body:destroy() end -- The server's come in their place.
   local self = { world = world, mirror = core.new_mirror(world, delay), level = level, entries = {}, ids = {} }
   self.name_of = function(object) return self.ids[object] end
-  self.find = function(id, kind) return catalogues.pick(self.entries[id], kind) end
+  self.find = function(id, kind)
+    local copy = catalogues.pick(self.entries[id], kind)
+    return copy and copy.alive and copy or nil -- This client's scripts may have destroyed it.
+  end
   return setmetatable(self, Replicas)
 end
 

@@ -121,10 +121,9 @@ local function admit(server, peer, bytes)
   table.insert(server.players, player)
   tell(catalogues.message("welcome", player.id, server.interval))
   server.catalogue:introduce_all(tell)
-  pcall(server.catalogue.tell_actors, server.catalogue, server.rules.replicate, tell, true) -- Snapshots report faults.
   player.actor = endpoints.call(server, server.rules.join, server.world, player)
   index_actors(server)
-  server.world:send("player_joined", player)
+  if player.connected then server.world:send("player_joined", player) end
 end
 
 ---A client's bad arguments may break the handler, and that is the client's fault and not the game's.
@@ -196,7 +195,7 @@ local function before_tick(server)
   end
   for index = #server.players, 1, -1 do
     local player = server.players[index]
-    if player.kicked then refuse(server, player.peer, "kicked", player.kicked) end
+    if player and player.kicked then refuse(server, player.peer, "kicked", player.kicked) end
   end
   index_actors(server)
   for _, player in ipairs(server.players) do players.use_input(player) end
@@ -211,7 +210,7 @@ local function send_own_state(server, player)
   if id ~= player.told_id then post(player, catalogues.message("you", id), true) end
   player.told_id = id
   local state = character and character.mode == "standing" and core.write_character_state(character) or ""
-  post(player, protocol.OWN_STATE:pack("P", server.world.tick, player.used, player.newest) .. state)
+  post(player, protocol.OWN_STATE:pack("P", server.world.tick, player.used, player.newest, id or -1) .. state)
 end
 
 ---@param server kipup.Server
@@ -311,6 +310,20 @@ local function share_animations()
   end
 end
 
+local shares_explosions = false
+
+local function share_explosions()
+  if shares_explosions then return end
+  shares_explosions = true
+  local native = core.World.explode
+  core.World.explode = function(world, explosion)
+    local server = core.api.type(world) == "World" and world.server
+    -- Bad options are left for the native function to name.
+    if server then pcall(server.ownership.before_explosion, server.ownership, explosion) end
+    return native(world, explosion)
+  end
+end
+
 ---@param world kipup.World
 ---@param options kipup.ServerOptions
 ---@return kipup.Server
@@ -330,6 +343,7 @@ function servers.new(world, options)
   end
   world.server = server
   share_animations()
+  share_explosions()
   world.rewind = function(actor) return server:rewind(actor) end
   endpoints.attach(server, before_tick, after_tick)
   if game.start then game.start(world, options.args or {}) end

@@ -6,8 +6,8 @@
 #include "kipup/replication/publisher.h"
 
 typedef struct kp_lease_limits {
-  float speed; // Metres a second that the pelvis may gain beyond its blows and its fall.
-  float reach; // Metres that it may travel beyond 2 s at the speed of its blows and twice its fall.
+  float speed;     // Metres a second that the pelvis may gain beyond its blows and its fall.
+  float reach;     // Metres that it may travel beyond a flight, 2 s of sliding, and twice its fall.
   float joint_gap; // Metres that a part may be from where its joints put it.
 } kp_lease_limits;
 
@@ -31,6 +31,10 @@ KP_API kp_status kp_lease_begin(kp_world *world, kp_character character, uint32_
 // "replayed", "old_epoch", "not_finite", "too_fast", "out_of_reach", "joint_gap" or "through_wall".
 KP_API kp_status kp_lease_read(kp_lease *lease, kp_world *world, const uint8_t *bytes, size_t size,
                                kp_error *error);
+
+// Whether the host has teleported the ragdoll since the last kp_lease_advance. It must then end the
+// lease, which leaves the ragdoll where it is.
+KP_API bool kp_lease_was_moved(const kp_lease *lease, const kp_world *world);
 
 // Moves the ragdoll on by one tick: call it before each step. True if the server has pushed the
 // ragdoll since the last call, and then `shove` must go to the owner.
