@@ -224,10 +224,12 @@ bool kp_lease_was_moved(const kp_lease *lease, const kp_world *world) {
 
 bool kp_lease_advance(kp_lease *lease, kp_world *world, kp_shove *shove) {
   if (check_limp(world, lease->character, NULL) != KP_OK) return false;
-  if (lease->ticks_left > 0) {
+  if (lease->ticks_left == 1 && lease->asleep) {
+    lease->ticks_left = 0;
+    kp_pose_place(world, lease->character, &lease->good);
+    kp_ragdoll_set_resting(world, lease->character, true, NULL);
+  } else if (lease->ticks_left > 0) {
     kp_pose_chase(world, lease->character, &lease->good, 1 / (float)lease->ticks_left--);
-    if (lease->ticks_left == 0)
-      kp_ragdoll_set_resting(world, lease->character, lease->asleep, NULL);
   }
   lease->placed = pelvis_of(world, lease->character);
   kp_ragdoll_take_push(world, lease->character, &shove->velocity, &shove->spin, NULL);

@@ -90,5 +90,23 @@ void kp_pose_chase(kp_world *world, kp_character character, const kp_pose *targe
                                                 kp_quat_mix(from.rotation, to.rotation, fraction)};
   }
   kp_pose_set_velocities(&next, &present, world->tick_seconds);
+  // The step moves each part by its velocity. One that has none stays, or is too far to glide.
+  for (int part = 0; part < next.count; part++) {
+    if (kp_length_squared(next.parts[part].velocity) == 0)
+      next.parts[part].angular_velocity = KP_ZERO;
+    else
+      next.parts[part].transform = present.parts[part].transform;
+  }
+  kp_ragdoll_set_resting(world, character, false, NULL);
   kp_ragdoll_write_parts(world, character, next.parts, NULL);
+}
+
+void kp_pose_place(kp_world *world, kp_character character, const kp_pose *target) {
+  kp_pose_set_driven(world, character, true);
+  kp_character_go_limp(world, character, NULL);
+  kp_part_state still[KP_MAX_PARTS];
+  for (int part = 0; part < target->count; part++) {
+    still[part] = (kp_part_state){.transform = target->parts[part].transform};
+  }
+  kp_ragdoll_write_parts(world, character, still, NULL);
 }

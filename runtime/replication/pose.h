@@ -29,7 +29,10 @@ void kp_pose_set_velocities(kp_pose *to, const kp_pose *from, float seconds);
 
 void kp_pose_set_driven(kp_world *world, kp_character character, bool driven);
 
-// Makes the character limp and driven, and moves it this fraction of the way to the target.
+// Makes it limp and driven, and has the coming step move it this fraction of the way to the target.
 void kp_pose_chase(kp_world *world, kp_character character, const kp_pose *target, float fraction);
+
+// Makes it limp and driven, and puts it in the pose at once, with no motion.
+void kp_pose_place(kp_world *world, kp_character character, const kp_pose *target);
 
 #endif

@@ -85,12 +85,16 @@ static void chase_standing(kp_world *world, kp_character character, kp_row row, 
   kp_character_set_state(world, character, &state, NULL);
 }
 
-static void chase_pose(kp_world *world, kp_character character, kp_row row, float fraction) {
-  kp_pose target;
-  target.count = (row.count - KP_ROW_POSE) / 2;
+static void read_pose(kp_world *world, kp_character character, kp_row row, kp_pose *target) {
+  target->count = (row.count - KP_ROW_POSE) / 2;
   kp_vec3 pelvis =
       kp_add(kp_row_position(row), kp_dequantise(row.triples[KP_ROW_PELVIS], KP_POSITION_STEPS));
-  kp_pose_dequantise(world, character, row.triples + KP_ROW_POSE, pelvis, &target);
+  kp_pose_dequantise(world, character, row.triples + KP_ROW_POSE, pelvis, target);
+}
+
+static void chase_pose(kp_world *world, kp_character character, kp_row row, float fraction) {
+  kp_pose target;
+  read_pose(world, character, row, &target);
   kp_pose_chase(world, character, &target, fraction);
 }
 
@@ -134,12 +138,16 @@ void kp_entity_settle(kp_world *world, kp_entity entity, kp_row row) {
     return;
   }
   kp_character_mode mode = kp_characters_at(world, kp_id_index(character.id))->mode;
-  if (kp_row_mode(row) == KP_CHARACTER_GETTING_UP && mode == KP_CHARACTER_STANDING) {
-    chase_pose(world, character, row, 1);
+  bool is_limp = kp_row_mode(row) == KP_CHARACTER_RAGDOLL;
+  if (is_limp || (kp_row_mode(row) == KP_CHARACTER_GETTING_UP && mode == KP_CHARACTER_STANDING)) {
+    kp_pose target;
+    read_pose(world, character, row, &target);
+    kp_pose_place(world, character, &target);
+  }
+  if (is_limp) {
+    kp_ragdoll_set_resting(world, character, has_flag(row, KP_IS_ASLEEP), NULL);
+    return;
   }
   chase_character(world, character, row, 1);
   chase_character(world, character, row, 1); // With no way left to go, this stops it.
-  if (kp_row_mode(row) == KP_CHARACTER_RAGDOLL) {
-    kp_ragdoll_set_resting(world, character, has_flag(row, KP_IS_ASLEEP), NULL);
-  }
 }

@@ -148,6 +148,19 @@ describe("an honest owner", function()
     end
   end)
 
+  it("is seen to fly at a steady speed, on the server and by a spectator", function()
+    local game <close> = match.new { link = LAGGY, clients = 2 }
+    local _, actor = game:lend(1, { 350, 700, 0 })
+    game.link:run(0.9)
+    for _, character in ipairs { actor.character, game:copy(game:player(2), actor).character } do
+      for _ = 1, 12 do
+        local before = character.focus.x
+        game.link:step()
+        assert.near(350 / 70, (character.focus.x - before) * 60, 1)
+      end
+    end
+  end)
+
   it("falls where the server has just put it", function()
     local game <close> = match.new { link = LAGGY }
     local client, _, actor = game:player()
