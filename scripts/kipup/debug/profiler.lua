@@ -27,6 +27,7 @@ for place, name in ipairs(core.stage_names) do STAGES[name] = place end
 ---@class kipup.Profiler
 ---@field world kipup.World
 ---@field budget number
+---Internal from here on.
 ---@field trace? kipup.Trace
 ---@field ticks integer
 ---@field overruns kipup.Overrun[]
