@@ -2,6 +2,7 @@
 
 #include <lauxlib.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,6 +66,12 @@ int kp_lua_push_failure(lua_State *L, kp_status status, const kp_error *error) {
   lua_pushstring(L, error->code);
   lua_pushstring(L, error->message);
   return 3;
+}
+
+int kp_lua_push_outcome(lua_State *L, kp_status status, const kp_error *error) {
+  if (status != KP_OK) return kp_lua_push_failure(L, status, error);
+  lua_pushboolean(L, true);
+  return 1;
 }
 
 static const char *push_quoted(lua_State *L, int index) {

@@ -20,6 +20,9 @@ static inline void kp_lua_check_status(lua_State *L, kp_status status, const kp_
 // For a status other than KP_OK: pushes nil, code, detail for KP_FAILED, and otherwise raises.
 int kp_lua_push_failure(lua_State *L, kp_status status, const kp_error *error);
 
+// Pushes true for KP_OK, and is otherwise kp_lua_push_failure.
+int kp_lua_push_outcome(lua_State *L, kp_status status, const kp_error *error);
+
 // Pushes and returns the value as a message shows it: 3, "text", nan, a table, a Body.
 const char *kp_lua_push_description(lua_State *L, int index);
 

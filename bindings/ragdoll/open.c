@@ -17,12 +17,6 @@ const kp_rig *kp_lua_hold_rig(lua_State *L, const kp_lua_type *type) {
   return rig;
 }
 
-int kp_lua_push_outcome(lua_State *L, kp_status status, const kp_error *error) {
-  if (status != KP_OK) return kp_lua_push_failure(L, status, error);
-  lua_pushboolean(L, true);
-  return 1;
-}
-
 void kp_lua_open_ragdoll(lua_State *L) {
   kp_lua_open_rig(L);
   kp_lua_open_ragdoll_type(L);

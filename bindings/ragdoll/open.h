@@ -22,9 +22,6 @@ kp_lua_subject kp_lua_check_subject(lua_State *L, const kp_lua_type *type);
 // The subject's rig. Its userdata is pushed, so the rig outlasts whatever happens to the world.
 const kp_rig *kp_lua_hold_rig(lua_State *L, const kp_lua_type *type);
 
-// Gives true, or nil, code, detail, or raises.
-int kp_lua_push_outcome(lua_State *L, kp_status status, const kp_error *error);
-
 void kp_lua_open_rig(lua_State *L);
 void kp_lua_open_ragdoll_type(lua_State *L);
 void kp_lua_open_falling(lua_State *L);

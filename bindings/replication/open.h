@@ -5,7 +5,6 @@
 
 #include "character/character.h"
 #include "kipup/replication/publisher.h"
-#include "ragdoll/open.h"
 
 typedef struct kp_lua_owner {
   const kp_lua_type *type;
