@@ -53,11 +53,24 @@ static inline bench_times bench_alternate(bench_run *ours, bench_run *peer, void
   return times;
 }
 
-// Prints one line. `scale` turns a run's seconds into `unit`: 1e9 / queries, for "ns".
-static inline void bench_report(const char *scene, const char *peer, bench_times times,
-                                double scale, const char *unit) {
+// Prints one line, and returns the ratio. `scale` turns a run's seconds into `unit`: 1e9 / queries,
+// for "ns".
+static inline double bench_report(const char *scene, const char *peer, bench_times times,
+                                  double scale, const char *unit) {
   printf("%-28s kipup %9.3f %s   %s %9.3f %s   %6.2f times as fast\n", scene, times.ours * scale,
          unit, peer, times.peer * scale, unit, times.peer / times.ours);
+  fflush(stdout);
+  return times.peer / times.ours;
+}
+
+typedef enum bench_side { BENCH_AT_LEAST, BENCH_AT_MOST } bench_side;
+
+// ./dev bench gathers these lines into its summary. measure.lua prints the same.
+static inline void bench_target(const char *scene, const char *measure, double figure,
+                                bench_side side, double limit) {
+  int holds = side == BENCH_AT_LEAST ? figure >= limit : figure <= limit;
+  printf("  target %-6s %9.4g, at %-5s %-5.4g %s: %s\n", holds ? "holds" : "MISSED", figure,
+         side == BENCH_AT_LEAST ? "least" : "most", limit, scene, measure);
   fflush(stdout);
 }
 

@@ -18,12 +18,14 @@ static std::vector<kp_vec3> make_velocities(size_t count) {
 }
 
 static void compare(Crowd &crowd, const char *scene) {
-  bench_report(scene, "Jolt", bench_alternate(run_ours, run_jolt, &crowd), 1e3 / crowd.ticks, "ms");
+  double speed_up = bench_report(scene, "Jolt", bench_alternate(run_ours, run_jolt, &crowd),
+                                 1e3 / crowd.ticks, "ms");
   double count = crowd.starts.size();
   printf("  metres each: kipup %.2f, Jolt %.2f; grounded: kipup %.1f%%, Jolt %.1f%%\n",
          crowd.our_metres / count, crowd.peer_metres / count,
          100 * crowd.our_grounded / count / crowd.ticks,
          100 * crowd.peer_grounded / count / crowd.ticks);
+  bench_target(scene, "times Jolt's characters", speed_up, BENCH_AT_LEAST, 1);
 }
 
 int main(int count, char **arguments) {

@@ -1,6 +1,7 @@
 -- A whole tick of the heist with 100 and with 1,000 characters, at the same density.
 -- Usage: main.lua [own|shared [SECONDS]], for spaces of each house's own or ones that span the town.
 local kipup = require "kipup"
+local measure = require "bench.measure"
 
 local COUNTS, SECONDS = { 100, 1000 }, tonumber(arg[2]) or 6
 local WARM_UP = 4 -- Seconds, after which the first fights have begun.
@@ -39,7 +40,7 @@ local function compare(layout)
     print(row:format(town.count, #town.world:actors(), limp, tick * 1e3, town.each * 1e6))
     town.world:close()
   end
-  print(("the cost of each grows %.2f times (target: under 1.5)"):format(towns[2].each / towns[1].each))
+  measure.at_most(1.5, "the game, " .. layout .. " spaces: growth of each actor's cost", towns[2].each / towns[1].each)
 end
 
 assert(not arg[1] or arg[1] == "own" or arg[1] == "shared", "usage: main.lua [own|shared [SECONDS]]")

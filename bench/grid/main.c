@@ -144,8 +144,12 @@ static void prepare_plain(scene *map) {
   }
 }
 
-// Adds the logarithms of the speed-ups, cell by cell and smoothed.
-static void measure(const char *name, int count, double logs[2]) {
+typedef struct summary {
+  double logs[2]; // Of the speed-ups, cell by cell and smoothed.
+  double least_speed_up, dearest_edit;
+} summary;
+
+static void measure(const char *name, int count, summary *all) {
   scene map = {read_data("grid", name, ".map"), .scenarios = read_scenarios(name, count)};
   map.others = read_scenarios(name, OTHERS);
   size_t before = allocated_bytes();
@@ -170,7 +174,9 @@ static void measure(const char *name, int count, double logs[2]) {
   for (int i = 0; i < 3; i++) {
     micros[i] = bench_median(times[i], runs) * 1e6 / kp_array_count(map.scenarios);
   }
-  for (int i = 0; i < 2; i++) logs[i] += log(micros[2] / micros[i]);
+  for (int i = 0; i < 2; i++) all->logs[i] += log(micros[2] / micros[i]);
+  all->least_speed_up = fmin(all->least_speed_up, micros[2] / micros[1]);
+  all->dearest_edit = fmax(all->dearest_edit, 100 * edited / rebuilt);
   printf("%-15s %8.0f %8.1f %6.1f %9.1f %6.1f %7.1f%% %8.1f %5.1f %8.2f %6.3f%%\n", name, micros[2],
          micros[0], micros[2] / micros[0], micros[1], micros[2] / micros[1],
          100 - 100 * lengths[1] / lengths[0], rebuilt * 1e3, megabytes, edited * 1e6,
@@ -195,9 +201,13 @@ int main(int count, char **arguments) {
   int map_count = count > 2 ? count - 2 : KP_COUNT_OF(maps);
   puts("map                A* us kipup us  times smooth us  times  shorter tables ms   MB  edit us "
        "of them");
-  double logs[2] = {0};
-  for (int i = 0; i < map_count; i++) measure(names[i], queries, logs);
-  printf("geometric mean: %.1f times as fast as a plain A*, and %.1f with smoothing\n",
-         exp(logs[0] / map_count), exp(logs[1] / map_count));
+  summary all = {.least_speed_up = INFINITY};
+  for (int i = 0; i < map_count; i++) measure(names[i], queries, &all);
+  bench_target("grids, cell by cell", "times a plain A*", exp(all.logs[0] / map_count),
+               BENCH_AT_LEAST, 45);
+  bench_target("grids, smoothed", "times a plain A*", exp(all.logs[1] / map_count), BENCH_AT_LEAST,
+               45);
+  bench_target("the worst grid", "times a plain A*", all.least_speed_up, BENCH_AT_LEAST, 1);
+  bench_target("a grid's edit", "% of a rebuild", all.dearest_edit, BENCH_AT_MOST, 1);
   return 0;
 }

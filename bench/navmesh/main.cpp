@@ -114,6 +114,8 @@ static void report_lengths(Scene &scene, size_t count) {
   std::printf(
       "%-12s at most %.4f%% from the shortest in %zu paths; in all %.3f of Detour's length\n",
       scene.level.name.c_str(), 100 * worst, count, ours / peers);
+  bench_target(scene.level.name.c_str(), "% above the shortest path", 100 * worst, BENCH_AT_MOST,
+               0.1);
   sight_graph_destroy(graph);
 }
 
@@ -148,8 +150,10 @@ static void report_paths(Scene &scene, bool lengths, int count) {
     kp_navmesh_describe(scene.navmesh, &ours, nullptr);
     std::string name = scene.level.name + " path, " + std::to_string(ours.polygons) + ":" +
                        std::to_string(peer.polygon_count());
-    bench_report(name.c_str(), "Detour", bench_alternate(paths_ours, paths_peer, &scene),
-                 1e6 / static_cast<double>(scene.pairs.size()), "us");
+    double speed_up =
+        bench_report(name.c_str(), "Detour", bench_alternate(paths_ours, paths_peer, &scene),
+                     1e6 / static_cast<double>(scene.pairs.size()), "us");
+    bench_target(scene.level.name.c_str(), "a path, times Detour", speed_up, BENCH_AT_LEAST, 0.5);
     report_edits(scene);
   }
   kp_path_free(&scene.path);
@@ -159,8 +163,9 @@ static void report_paths(Scene &scene, bool lengths, int count) {
 static void run(const Level &level, const std::string &mode, int count) {
   Scene scene = {level, body(0.3F, 1.8F, 0.4F, 45)};
   if (mode.empty() || mode == "bake") {
-    bench_report((level.name + " bake").c_str(), "Recast",
-                 bench_alternate(bake_ours, bake_peer, &scene), 1e3, "ms");
+    double speed_up = bench_report((level.name + " bake").c_str(), "Recast",
+                                   bench_alternate(bake_ours, bake_peer, &scene), 1e3, "ms");
+    bench_target(level.name.c_str(), "a bake, times Recast", speed_up, BENCH_AT_LEAST, 1);
   }
   if (mode.empty() || mode == "paths" || mode == "length")
     report_paths(scene, mode == "length", count);

@@ -2,6 +2,7 @@
 -- and in real time. Usage: main.lua [SECONDS]
 local kipup = require "kipup"
 local core = require "kipup.core"
+local measure = require "bench.measure"
 
 local CLIENTS, RAGDOLLS, WARM_UP = 32, 200, 4
 local seconds, port = tonumber(arg[1] or 60), tonumber(arg[2])
@@ -114,8 +115,9 @@ local function measure_ragdolls()
     end
   end
   table.sort(errors)
-  print(("a tumbling ragdoll: %.1f bytes a snapshot; bones off by %.1f mm at the 99th percentile, %.1f at worst")
-    :format(traffic.bytes / traffic.entities, 1000 * errors[#errors * 99 // 100], 1000 * errors[#errors]))
+  print(("a tumbling ragdoll's bones are off by %.1f mm at worst"):format(1000 * errors[#errors]))
+  measure.at_most(10, "a replicated bone: mm off, at the 99th percentile", 1000 * errors[#errors * 99 // 100])
+  measure.at_most(80, "a replicated ragdoll: bytes a snapshot", traffic.bytes / traffic.entities)
   for _, world in ipairs { server.world, check_world, link.clients[1].world } do world:close() end
 end
 
@@ -137,10 +139,11 @@ local function run_server()
   local total = 0
   for _, time in ipairs(times) do total = total + time end
   table.sort(times)
-  print(("%d clients, %d ragdolls, %d s: a server tick takes %.2f ms, %.0f%% of its time (99th percentile %.2f ms)")
-    :format(#server.players, RAGDOLLS, seconds, total / #times, total / #times * 6, times[#times * 99 // 100]))
-  print(("the busiest client gets %.1f KB/s; the server's MB after each quarter: %s")
-    :format(bytes_sent(server) / seconds / 1000, table.concat(memory, ", ")))
+  print(("%d clients, %d ragdolls, %d s: a server tick takes %.2f ms (99th percentile %.2f ms)")
+    :format(#server.players, RAGDOLLS, seconds, total / #times, times[#times * 99 // 100]))
+  print("the server's MB after each quarter: " .. table.concat(memory, ", "))
+  measure.at_most(50, "the server: % of its tick", total / #times * 6)
+  measure.at_most(64, "the busiest client: KB/s", bytes_sent(server) / seconds / 1000)
   server:close()
   clients:close()
 end

@@ -69,9 +69,11 @@ static void report_agreement(const Match &match) {
 static void compare(const char *name, const Scene &scene, Engine &ours, Ask ask) {
   auto peer = load_jolt(scene, false);
   Match match = {{ours, scene}, {*peer, scene}, ask};
-  bench_report(name, "Jolt", match.measure(), 1e9 / (double)scene.queries.size(), "ns");
+  double speed_up =
+      bench_report(name, "Jolt", match.measure(), 1e9 / (double)scene.queries.size(), "ns");
   load_jolt(scene, true)->answer(ask, scene.queries, match.peer.answers.data());
   report_agreement(match);
+  bench_target(name, "times Jolt", speed_up, BENCH_AT_LEAST, ask == Ask::ray ? 1.2 : 1.5);
 }
 
 static void compare_props() {
@@ -115,8 +117,10 @@ static void compare_scales() {
   for (int ask = 0; ask < 3; ask++) {
     bench_times times = Match{{*few, small}, {*many, large}, Ask(ask)}.measure();
     double scale = 1e9 / (double)small.queries.size();
-    printf("%-12s %6.0f ns among 10,000, %6.0f ns among 100,000: %.2f times as long\n", NAMES[ask],
-           times.ours * scale, times.peer * scale, times.peer / times.ours);
+    printf("%-12s %6.0f ns among 10,000, %6.0f ns among 100,000\n", NAMES[ask], times.ours * scale,
+           times.peer * scale);
+    bench_target(NAMES[ask], "times as long with ten times the bodies", times.peer / times.ours,
+                 BENCH_AT_MOST, 2);
   }
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 const char *const USAGE =
     "usage: ragdolls [SCENE...] [NAME=NUMBER...]\n"
-    "  scenes: field terrain pile sleep threads memory (all of these by default), and thousand\n"
+    "  scenes: field thousand terrain pile sleep threads memory (all of them by default)\n"
     "  friction=1  in each joint, in N m     steps=300    seed=1    lanes=0 (the widest)\n"
     "  peer=1      0 leaves Jolt out\n";
 
@@ -79,15 +79,23 @@ void print_quality(const char *name, const Quality &quality) {
          quality.end.overshoot * degrees);
 }
 
-void compare(const char *name, const Scene &scene, const Options &options) {
+double worst_share(const doll_faults &ours, const doll_faults &peer) {
+  return std::max({ours.gap / peer.gap, ours.depth / peer.depth, ours.overshoot / peer.overshoot});
+}
+
+void compare(const char *name, const Scene &scene, const Options &options, double target) {
   Contest contest = {scene, options, {}, {}, {}};
   bench_run *ours = [](void *both) { return run(*static_cast<Contest *>(both), false); };
   bench_run *jolt = [](void *both) { return run(*static_cast<Contest *>(both), true); };
   bench_run *nobody = [](void *) { return 0.0; };
   bench_times times = bench_alternate(ours, options.peer != 0 ? jolt : nobody, &contest);
-  bench_report(name, "Jolt", times, 1e3 / options.steps, "ms");
+  double speed_up = bench_report(name, "Jolt", times, 1e3 / options.steps, "ms");
   print_quality("kipup", contest.ours);
-  if (options.peer != 0) print_quality("Jolt", contest.peer);
+  if (options.peer == 0) return;
+  print_quality("Jolt", contest.peer);
+  bench_target(name, "times Jolt's ragdolls", speed_up, BENCH_AT_LEAST, target);
+  bench_target(name, "the worst peak fault, over Jolt's",
+               worst_share(contest.ours.peak, contest.peer.peak), BENCH_AT_MOST, 1);
 }
 
 double time_steps(Engine &engine, int steps, double (*clock)()) {
@@ -96,24 +104,26 @@ double time_steps(Engine &engine, int steps, double (*clock)()) {
   return (clock() - start) / steps;
 }
 
-void report_sleep(const char *name, Engine &engine) {
+double report_sleep(const char *name, Engine &engine) {
   int steps = 0;
   for (; steps < 30 * 60 && !engine.is_asleep(); steps++) engine.step();
   printf("%-28s %s %.1f s\n", name, engine.is_asleep() ? "asleep after" : "still awake after",
          steps / 60.0);
+  return steps / 60.0;
 }
 
 void measure_sleep(const Options &options) {
   Scene pile = make_scene(options, 100, true);
   Scene field = make_scene(options, 1000, false);
   pile.sleep = field.sleep = true;
-  report_sleep("pile of 100", *make_kipup(pile));
+  bench_target("pile of 100", "seconds to sleep", report_sleep("pile of 100", *make_kipup(pile)),
+               BENCH_AT_MOST, 10);
   std::unique_ptr<Engine> engine = make_kipup(field);
   report_sleep("field of 1,000", *engine);
   double asleep = time_steps(*engine, 1000, kp_clock_thread_seconds);
   double awake = time_steps(*make_kipup(field), 90, kp_clock_thread_seconds);
-  printf("%-28s %.4f ms asleep, %.2f ms awake: %.3f%%\n", "a step of 1,000", asleep * 1e3,
-         awake * 1e3, 100 * asleep / awake);
+  printf("%-28s %.4f ms asleep, %.2f ms awake\n", "a step of 1,000", asleep * 1e3, awake * 1e3);
+  bench_target("1,000 sleepers", "% of as many awake", 100 * asleep / awake, BENCH_AT_MOST, 2);
 }
 
 struct Threads {
@@ -134,8 +144,9 @@ template <int count> double run_on_threads(void *context) {
 void measure_threads(const char *name, const Scene &scene, int steps) {
   Threads test = {scene, steps, {}};
   bench_times times = bench_alternate(run_on_threads<2>, run_on_threads<1>, &test);
-  bench_report(name, "one thread", times, 1e3, "ms");
+  double speed_up = bench_report(name, "one thread", times, 1e3, "ms");
   printf("  %s\n", test.hashes[0] == test.hashes[1] ? "the same hash" : "DIFFERENT HASHES");
+  bench_target(name, "times one thread", speed_up, BENCH_AT_LEAST, 1.6);
 }
 
 double heap_bytes() {
@@ -148,20 +159,20 @@ void measure_memory(const Options &options) {
   double before = heap_bytes();
   std::unique_ptr<Engine> engine = make_kipup(scene);
   time_steps(*engine, 120, kp_clock_seconds);
-  printf("%-28s %.1f KB\n", "a fallen ragdoll, of 1,000", (heap_bytes() - before) / 1024e3);
+  bench_target("a fallen ragdoll", "KB", (heap_bytes() - before) / 1024e3, BENCH_AT_MOST, 32);
 }
 
 bool run_scene(const std::string &name, const Options &options) {
   if (name == "field") {
-    compare("field of 100", make_scene(options, 100, false), options);
+    compare("field of 100", make_scene(options, 100, false), options, 3);
   } else if (name == "thousand") {
-    compare("field of 1,000", make_scene(options, 1000, false), options);
+    compare("field of 1,000", make_scene(options, 1000, false), options, 3);
   } else if (name == "terrain") {
     kp_shape *terrain = make_terrain();
-    compare("100 on terrain", make_scene(options, 100, false, terrain), options);
+    compare("100 on terrain", make_scene(options, 100, false, terrain), options, 2);
     kp_shape_release(terrain);
   } else if (name == "pile") {
-    compare("pile of 100", make_scene(options, 100, true), options);
+    compare("pile of 100", make_scene(options, 100, true), options, 1.5);
   } else if (name == "sleep") {
     measure_sleep(options);
   } else if (name == "threads") {
@@ -199,7 +210,8 @@ int main(int count, char **arguments) {
   for (int i = 1; i < count; i++) {
     if (!read_option(arguments[i], &options)) scenes.emplace_back(arguments[i]);
   }
-  if (scenes.empty()) scenes = {"field", "terrain", "pile", "sleep", "threads", "memory"};
+  if (scenes.empty())
+    scenes = {"field", "thousand", "terrain", "pile", "sleep", "threads", "memory"};
   for (const std::string &scene : scenes) {
     if (run_scene(scene, options)) continue;
     fprintf(stderr, "ragdolls: cannot make sense of \"%s\"\n%s", scene.c_str(), USAGE);

@@ -1,12 +1,8 @@
 -- The cost of the scripting library. Usage: main.lua [SCENE...]; every scene by default.
 local kipup = require "kipup"
+local measure = require "bench.measure"
 
-local ROUNDS = 9
-
-local function median(list)
-  table.sort(list)
-  return list[(#list + 1) // 2]
-end
+local ROUNDS, median = 9, measure.median
 
 local function seconds_of(work)
   collectgarbage()
@@ -76,13 +72,14 @@ function scenes.tick()
   for index, name in ipairs(names) do
     print(("%-36s %5.0f ns  %.2f x"):format(name, times[index] / count / ticks * 1e9, ratios[index]))
   end
+  measure.at_most(3, "a state that waits a tick: times a bare resume", math.max(ratios[2], ratios[3]))
 end
 
 function scenes.waiting()
   local waiting = crowd(10000, function(self) self:wait(1e6) end)
   local times, ratios = alternate { stepper(crowd(10000, tick_by_tick), 50), stepper(waiting, 50) }
-  print(("10,000 active actors %.2f ms a tick; waiting, %.4f ms, or %.3f%%"):format(
-    times[1] * 20, times[2] * 20, ratios[2] * 100))
+  print(("10,000 active actors %.2f ms a tick; waiting, %.4f ms"):format(times[1] * 20, times[2] * 20))
+  measure.at_most(1, "10,000 waiting actors: % of as many active", ratios[2] * 100)
 end
 
 local GUARDS = [[
@@ -130,7 +127,7 @@ function scenes.reload()
     times[round] = seconds_of(function() assert(world:reload(guards_path)) end)
     world:step(2)
   end
-  print(("a reload with 1,000 walking guards takes %.1f ms, of a 16.7 ms tick"):format(median(times) * 1000))
+  measure.at_most(1000 / 60, "a reload with 1,000 walking guards: ms", median(times) * 1000)
 end
 
 local function kilobytes()
@@ -157,7 +154,7 @@ function scenes.garbage()
   world:step(ticks)
   local made = collectgarbage "count" - before
   collectgarbage "restart"
-  print(("a guard that walks and looks makes %.1f bytes of garbage a tick"):format(made * 1024 / count / ticks))
+  measure.at_most(200, "a guard that walks and looks: bytes of garbage a tick", made * 1024 / count / ticks)
 end
 
 function scenes.limits()
@@ -174,7 +171,7 @@ function scenes.limits()
       end
     end
     local _, ratios = alternate({ under {}, under { time = 1, memory = 1024 } }, 61)
-    print(("both limits cost %+.1f%% with %s"):format((ratios[2] - 1) * 100, scene[1]))
+    measure.at_most(3, scene[1] .. ": % that both limits add", (ratios[2] - 1) * 100)
   end
   kipup.set_limits()
 end

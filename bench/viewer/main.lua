@@ -1,6 +1,9 @@
 -- The window's frame rate, and what the profiler costs. Usage: main.lua [frames|profiler]
 local kipup = require "kipup"
+local measure = require "bench.measure"
 local viewer = require "kipup.debug.viewer"
+
+local median = measure.median
 
 local function new_world()
   local world = kipup.world { sleep = false }
@@ -44,11 +47,6 @@ local function sentries(side)
   return world
 end
 
-local function median(values)
-  table.sort(values)
-  return values[(#values + 1) // 2]
-end
-
 local SETTINGS = { false, {}, { trace = true } }
 
 -- The same game in three worlds, which alternate tick by tick so that the machine's moods reach all
@@ -79,6 +77,7 @@ local function measure_profiler(name, make, ticks)
   assert(worlds[1]:hash() == worlds[3]:hash(), "profiling changed the game")
   local row = "%-16s %6.3f ms a tick   profiled %+5.1f%%   with a trace %+5.1f%%"
   print(row:format(name, median(plain) * 1000, median(profiled) * 100 - 100, median(traced) * 100 - 100))
+  measure.at_most(3, name .. ": % that profiling adds", median(profiled) * 100 - 100)
 end
 
 -- The window's own loop, with the simulation in real time. With no display it draws unseen.
@@ -99,6 +98,7 @@ local function measure_frames(name, distance)
   table.remove(times, 1)
   local row = "%-28s %5.1f frames a second, slowest %5.1f   (%s)"
   print(row:format(name, 1 / median(times), 1 / times[#times], window.display:driver()))
+  measure.at_least(15, name .. ": frames a second", 1 / median(times))
 end
 
 if arg[1] ~= "profiler" then

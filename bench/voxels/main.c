@@ -139,12 +139,13 @@ static void compare(scene *map, const char *name, const scenario *scenarios) {
     total.peer += times.peer;
     logs += log(times.peer / times.ours);
   }
-  bench_report(name, "plain A*", total, 1e3 / count, "ms");
+  double speed_up = bench_report(name, "plain A*", total, 1e3 / count, "ms");
   printf("  the geometric mean over its queries is %.1f times\n", exp(logs / count));
+  bench_target(name, "times a plain A* in voxels", speed_up, BENCH_AT_LEAST, 10);
   kp_path_free(&one.path);
 }
 
-static void run_alone(scene *map, const scenario *scenarios) {
+static void run_alone(scene *map, const char *name, const scenario *scenarios) {
   int count = kp_array_count(scenarios);
   trial one = {.map = map};
   double total = 0;
@@ -156,8 +157,9 @@ static void run_alone(scene *map, const scenario *scenarios) {
   }
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
-  printf("  %d queries: mean %.3f ms, worst %.1f ms; the process peaked at %.0f MB\n", count,
-         total * 1e3 / count, worst * 1e3, (double)usage.ru_maxrss * 1024 / 1e6);
+  printf("  %d queries: mean %.3f ms, worst %.1f ms\n", count, total * 1e3 / count, worst * 1e3);
+  bench_target(name, "peak MB of the process", (double)usage.ru_maxrss * 1024 / 1e6, BENCH_AT_MOST,
+               200);
   kp_path_free(&one.path);
 }
 
@@ -171,7 +173,7 @@ static void measure(const char *name, int count) {
   trial nowhere = {&map, .wanted = &(scenario){scenarios[0].from, scenarios[0].from, 0}};
   printf("%s: the first search makes its tables in %.1f ms\n", name, run_ours(&nowhere) * 1e3);
   if (count < 0) {
-    run_alone(&map, scenarios);
+    run_alone(&map, name, scenarios);
   } else {
     prepare_plain(&map, text);
     compare(&map, name, scenarios);
@@ -189,6 +191,7 @@ int main(int count, char **arguments) {
     measure(arguments[1], count > 2 ? (int)strtol(arguments[2], NULL, 10) : 20);
     return 0;
   }
+  measure("A1", -200); // First, before a plain A* raises the peak.
   measure("Simple", 2000);
   measure("DB1", 200);
   measure("A1", 20);
