@@ -20,7 +20,7 @@ return {
     local yard = kipup.grid { rows = { "...#......", "...#..#...", "...#..#...", "......#...", "......#..." } }
     yard:raise_walls(world, { border = false, height = 1.5 })
     world:add_body { shape = kipup.box { size = { 0.05, 6, 5 } }, position = { 14, 3, 2.5 } }
-    local sky = world:bake_voxels { lower = { 10, 0, 0 }, upper = { 20, 9, 5 }, cell = 0.25 }
+    local sky = world:bake_voxels { region = { { 10, 0, 0 }, { 20, 9, 5 } }, cell = 0.25 }
 
     world.space = kipup.join_spaces { yard, sky }
     world.space:add_portal { from = yard, to = sky, entry = yard:center(9, 2), exit = { 10.5, 0.5, 2.5 } }

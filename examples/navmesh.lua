@@ -30,7 +30,7 @@ local function start(world)
     local path, code, detail = navmesh:find_path({ -8, 0, 6 }, { -4, 2.4, -6 }, { profile = profile })
     if not path then return print(("%s: %s (%s)"):format(title, code, detail)) end
     print(("%s: %.1f m"):format(title, path.length))
-    world:draw_path(path.points, { seconds = 60 })
+    world:draw_path(path.points, { time = 60 })
   end
 
   plan "by the stairs"

@@ -23,7 +23,7 @@ local function add_leg(name, parent, x, z, phase)
   table.insert(bones, { name = upper, parent = parent, from = { x, 0.46, z }, to = { x, 0.28, z }, radius = 0.045,
     mass = 1.2, cone = rad(55) })
   table.insert(bones, { name = lower, parent = upper, from = { x, 0.22, z }, to = { x, 0.03, z }, radius = 0.03,
-    mass = 0.6, anchor = { x, 0.25, z }, joint = "hinge", axis = { -1, 0, 0 }, lower = 0, upper = rad(120) })
+    mass = 0.6, anchor = { x, 0.25, z }, joint = "hinge", axis = { -1, 0, 0 }, limits = { 0, rad(120) } })
   trot[upper], trot[lower] = { rotations = {} }, { rotations = {} }
   for key = 0, 12 do
     local time, angle = key / 24, 2 * math.pi * (key / 12 + phase)

@@ -20,7 +20,7 @@ local Walker = kipup.behaviour("Walker", { profile = kipup.profile {}, start = "
 
 Walker:state("cross", function(self)
   local goal = self.position + kipup.vec3(16, 0, 0)
-  local path = self.world.space:find_path(self.position, goal, { profile = self.character.profile })
+  local path = assert(self.world.space:find_path(self.position, goal, { profile = self.character.profile }))
   self:log("has %.1f m to go", path.length)
   assert(self:walk_to(goal, { speed = 3 }))
   self:despawn()

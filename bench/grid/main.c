@@ -129,7 +129,7 @@ static scenario *read_scenarios(const char *name, int count) {
 
 static void prepare_plain(scene *map) {
   kp_cell_layout layout;
-  kp_cells_layout(map->grid, &layout, NULL);
+  kp_cells_get_layout(map->grid, &layout, NULL);
   map->size = layout.size;
   size_t nodes = (size_t)(map->size.x + 2) * (map->size.z + 2);
   map->plain = plain_make(nodes);

@@ -73,7 +73,7 @@ static void prepare_moves(scene *map) {
 
 static void prepare_plain(scene *map, char *text) {
   kp_cell_layout layout;
-  kp_cells_layout(map->voxels, &layout, NULL);
+  kp_cells_get_layout(map->voxels, &layout, NULL);
   kp_cell size = layout.size;
   map->padded = (kp_cell){size.x + 2, size.y + 2, size.z + 2};
   size_t count = (size_t)map->padded.x * map->padded.y * map->padded.z;

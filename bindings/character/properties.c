@@ -42,7 +42,7 @@ static int get_ground(lua_State *L) {
   kp_body ground = state_of(L)->ground;
   const kp_lua_object *object = lua_touserdata(L, 1);
   return kp_lua_push_body(L, 1,
-                          kp_body_exists(object->world->core, ground) ? ground : (kp_body){0});
+                          kp_body_is_alive(object->world->core, ground) ? ground : (kp_body){0});
 }
 
 static int get_ground_normal(lua_State *L) {

@@ -29,7 +29,7 @@ static const kp_lua_option fields[] = {
 static int get_state(lua_State *L) {
   state_table table = {kp_lua_check_record(L, 1)->state, 0};
   const kp_lua_object *object = lua_touserdata(L, 1);
-  if (!kp_body_exists(object->world->core, table.state.ground)) table.state.ground.id = 0;
+  if (!kp_body_is_alive(object->world->core, table.state.ground)) table.state.ground.id = 0;
   lua_createtable(L, 0, KP_COUNT_OF(fields));
   for (const kp_lua_option *field = fields; field->read == kp_lua_read_vec3; field++) {
     kp_lua_push_vec3(L, *(const kp_vec3 *)((const char *)&table + field->offset));

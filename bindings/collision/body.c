@@ -100,7 +100,7 @@ static subject resolve(lua_State *L) {
   subject self;
   self.body = kp_lua_check_body(L, 1, &self.world);
   kp_error error;
-  kp_lua_check_status(L, kp_body_read(self.world, self.body, &self.state, &error), &error);
+  kp_lua_check_status(L, kp_body_get_state(self.world, self.body, &self.state, &error), &error);
   return self;
 }
 
@@ -111,7 +111,8 @@ static int redefine(lua_State *L, subject *self) {
   if (definition->motion == KP_STATIC)
     definition->velocity = definition->angular_velocity = (kp_vec3){0, 0, 0};
   kp_error error;
-  kp_lua_check_status(L, kp_body_redefine(self->world, self->body, definition, &error), &error);
+  kp_lua_check_status(L, kp_body_set_definition(self->world, self->body, definition, &error),
+                      &error);
   return 0;
 }
 
@@ -269,7 +270,7 @@ static int get_character(lua_State *L) {
 static bool read_if_alive(lua_State *L, kp_body_state *state) {
   const kp_lua_object *self = kp_lua_check(L, 1, &kp_lua_body_type, "the body");
   const kp_world *world = self->world->core;
-  return world && kp_body_read(world, (kp_body){self->id}, state, NULL) == KP_OK;
+  return world && kp_body_get_state(world, (kp_body){self->id}, state, NULL) == KP_OK;
 }
 
 static int get_alive(lua_State *L) {

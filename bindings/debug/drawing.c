@@ -69,7 +69,7 @@ static kp_vec3 check_point(lua_State *L, int index, const char *name) {
 static kp_pen check_pen(lua_State *L, int index) {
   static const kp_lua_option options[] = {
       KP_LUA_OPTION(kp_pen, layer, read_layer),           KP_LUA_OPTION(kp_pen, color, read_color),
-      KP_LUA_OPTION(kp_pen, filled, kp_lua_read_boolean), KP_LUA_OPTION(kp_pen, seconds, read_size),
+      KP_LUA_OPTION(kp_pen, filled, kp_lua_read_boolean), KP_LUA_OPTION(kp_pen, time, read_size),
       KP_LUA_OPTION(kp_pen, id, kp_lua_read_uint64),      {0},
   };
   kp_pen pen = {.layer = KP_DRAW_SCRIPTS};
@@ -185,7 +185,7 @@ static int is_drawing(lua_State *L) {
 }
 
 void kp_lua_open_drawing(lua_State *L) {
-  static const luaL_Reg methods[] = {{"drawing", is_drawing},
+  static const luaL_Reg methods[] = {{"is_drawing", is_drawing},
                                      {"draw_line", draw_line},
                                      {"draw_arrow", draw_arrow},
                                      {"draw_point", draw_point},

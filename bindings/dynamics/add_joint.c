@@ -43,7 +43,7 @@ static void read_bodies(lua_State *L, int index, kp_joint_definition *definition
 static kp_vec3 position_of(lua_State *L, kp_body body) {
   kp_body_state state;
   kp_error error;
-  kp_lua_check_status(L, kp_body_read(kp_lua_check_world(L, 1), body, &state, &error), &error);
+  kp_lua_check_status(L, kp_body_get_state(kp_lua_check_world(L, 1), body, &state, &error), &error);
   return state.definition.transform.position;
 }
 
@@ -95,7 +95,7 @@ static void place(lua_State *L, const joint_options *given, kp_joint_definition 
 int kp_lua_create_joint(lua_State *L, const kp_joint_definition *definition) {
   kp_joint joint;
   kp_error error;
-  kp_status status = kp_joint_create(kp_lua_check_world(L, 1), definition, &joint, &error);
+  kp_status status = kp_world_add_joint(kp_lua_check_world(L, 1), definition, &joint, &error);
   kp_lua_check_status(L, status, &error);
   return kp_lua_push_joint(L, 1, joint);
 }

@@ -58,7 +58,7 @@ static int collect_contacts(lua_State *L) {
 
 static void append_blast(lua_State *L, kp_blast_event event) {
   kp_body_state state;
-  if (kp_body_read(kp_lua_check_world(L, 1), event.body, &state, NULL) != KP_OK) return;
+  if (kp_body_get_state(kp_lua_check_world(L, 1), event.body, &state, NULL) != KP_OK) return;
   if (state.character.id) {
     kp_lua_push_character(L, 1, state.character);
   } else {

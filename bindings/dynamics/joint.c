@@ -16,7 +16,7 @@ kp_joint_definition kp_lua_describe_joint(lua_State *L) {
   kp_joint joint = resolve(L, &world);
   kp_joint_definition definition;
   kp_error error;
-  kp_lua_check_status(L, kp_joint_describe(world, joint, &definition, &error), &error);
+  kp_lua_check_status(L, kp_joint_get_definition(world, joint, &definition, &error), &error);
   return definition;
 }
 
@@ -25,7 +25,7 @@ static kp_joint_state state_of(lua_State *L) {
   kp_joint joint = resolve(L, &world);
   kp_joint_state state;
   kp_error error;
-  kp_lua_check_status(L, kp_joint_measure(world, joint, &state, &error), &error);
+  kp_lua_check_status(L, kp_joint_get_state(world, joint, &state, &error), &error);
   return state;
 }
 
@@ -33,7 +33,7 @@ static int change(lua_State *L, const kp_joint_definition *definition) {
   kp_world *world = NULL;
   kp_joint joint = resolve(L, &world);
   kp_error error;
-  kp_lua_check_status(L, kp_joint_change(world, joint, definition, &error), &error);
+  kp_lua_check_status(L, kp_joint_set_definition(world, joint, definition, &error), &error);
   return 0;
 }
 
@@ -136,7 +136,7 @@ static int set_motor(lua_State *L) {
 
 static bool is_alive(lua_State *L) {
   const kp_lua_object *self = kp_lua_check(L, 1, &kp_lua_joint_type, "the joint");
-  return self->world->core && kp_joint_exists(self->world->core, (kp_joint){self->id});
+  return self->world->core && kp_joint_is_alive(self->world->core, (kp_joint){self->id});
 }
 
 static int get_alive(lua_State *L) {

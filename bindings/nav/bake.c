@@ -25,8 +25,7 @@ typedef kp_status cell_baker(kp_world *world, const kp_cell_bake *bake, kp_space
 static int bake_with(lua_State *L, const kp_lua_type *type, kp_lua_option own_option,
                      cell_baker *baker) {
   const kp_lua_option names[] = {
-      {"lower", kp_lua_read_vec3, offsetof(kp_cell_bake, bounds.lower), true},
-      {"upper", kp_lua_read_vec3, offsetof(kp_cell_bake, bounds.upper), true},
+      KP_LUA_REQUIRED(kp_cell_bake, region, kp_lua_read_region),
       KP_LUA_OPTION(kp_cell_bake, cell, kp_lua_read_float),
       KP_LUA_OPTION(kp_cell_bake, layers, read_layers),
       own_option,

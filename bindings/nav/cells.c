@@ -4,7 +4,8 @@
 static kp_cell_layout layout_of(lua_State *L, int index) {
   kp_cell_layout layout;
   kp_error error;
-  kp_lua_check_status(L, kp_cells_layout(kp_lua_check_space(L, index), &layout, &error), &error);
+  kp_lua_check_status(L, kp_cells_get_layout(kp_lua_check_space(L, index), &layout, &error),
+                      &error);
   return layout;
 }
 

@@ -98,7 +98,7 @@ static int point(lua_State *L) {
   return 3;
 }
 
-static int afloat(lua_State *L) {
+static int is_afloat(lua_State *L) {
   lua_pushboolean(L, check_point(L).afloat);
   return 1;
 }
@@ -139,7 +139,7 @@ static int draw(lua_State *L) {
 void kp_lua_open_path(lua_State *L) {
   static const luaL_Reg methods[] = {{"point", point},
                                      {"part", part},
-                                     {"afloat", afloat},
+                                     {"is_afloat", is_afloat},
                                      {"is_valid", is_valid},
                                      {"link", link},
                                      {"draw", draw},

@@ -40,6 +40,26 @@ void kp_lua_read_given_profile(lua_State *L, int index, const char *name, void *
   *(kp_lua_given_profile *)field = (kp_lua_given_profile){kp_lua_check_profile(L, index), true};
 }
 
+kp_lua_given_profile kp_lua_check_profile_option(lua_State *L, int index) {
+  static const kp_lua_option names[] = {{"profile", kp_lua_read_given_profile, 0, false}, {0}};
+  kp_lua_given_profile profile = {0};
+  kp_lua_read_options(L, index, names, &profile);
+  return profile;
+}
+
+void kp_lua_read_region(lua_State *L, int index, const char *name, void *field) {
+  index = lua_absindex(L, index);
+  if (!lua_istable(L, index) || lua_geti(L, index, 1) == LUA_TNUMBER ||
+      lua_geti(L, index, 2) == LUA_TNIL) {
+    kp_lua_raise_value(L, index, name, "two corners, as { lower, upper }");
+  }
+  int upper = lua_gettop(L);
+  kp_bounds *region = field;
+  region->lower = kp_lua_check_vec3(L, upper - 1, name);
+  region->upper = kp_lua_check_vec3(L, upper, name);
+  lua_settop(L, upper - 2);
+}
+
 static int collect(lua_State *L) {
   lua_space *space = check_userdata(L, 1);
   kp_space_release(space->core);
@@ -90,8 +110,7 @@ static int nearest(lua_State *L) {
 static int is_clear(lua_State *L) {
   kp_vec3 from = kp_lua_check_vec3(L, 2, "from");
   kp_vec3 to = kp_lua_check_vec3(L, 3, "to");
-  kp_lua_given_profile profile = {0};
-  if (!lua_isnoneornil(L, 4)) kp_lua_read_given_profile(L, 4, "profile", &profile);
+  kp_lua_given_profile profile = kp_lua_check_profile_option(L, 4);
   bool clear;
   kp_error error;
   kp_status status = kp_space_is_clear(kp_lua_check_space(L, 1), kp_lua_profile_or_null(&profile),

@@ -42,4 +42,10 @@ static inline const kp_profile *kp_lua_profile_or_null(const kp_lua_given_profil
   return profile->given ? &profile->value : NULL;
 }
 
+// Reads optional options, of which the profile is the only one.
+kp_lua_given_profile kp_lua_check_profile_option(lua_State *L, int index);
+
+// Reads { lower, upper } into a kp_bounds.
+kp_lua_reader kp_lua_read_region;
+
 #endif

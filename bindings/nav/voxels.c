@@ -39,7 +39,7 @@ static int pack(lua_State *L) { return kp_lua_push_packed_cells(L, kp_voxels_pac
 static int get_medium(lua_State *L) {
   kp_medium medium;
   kp_error error;
-  kp_lua_check_status(L, kp_voxels_medium(kp_lua_check_space(L, 1), &medium, &error), &error);
+  kp_lua_check_status(L, kp_voxels_get_medium(kp_lua_check_space(L, 1), &medium, &error), &error);
   lua_pushstring(L, medium_names[medium]);
   return 1;
 }

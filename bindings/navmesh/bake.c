@@ -47,7 +47,7 @@ static int begin_bake(lua_State *L) {
       KP_LUA_OPTION(kp_bake_settings, tolerance, kp_lua_read_float),
       KP_LUA_OPTION(kp_bake_settings, min_area, kp_lua_read_float),
       KP_LUA_OPTION(kp_bake_settings, two_sided, kp_lua_read_boolean),
-      KP_LUA_OPTION(kp_bake_settings, bounds, kp_lua_read_region),
+      KP_LUA_OPTION(kp_bake_settings, region, kp_lua_read_region),
       {0}};
   bake_options options = {kp_bake_defaults(), {{kp_profile_defaults()}, 1}};
   if ((kp_lua_read_options(L, 2, names, &options) & BOTH_PROFILE_OPTIONS) == BOTH_PROFILE_OPTIONS) {

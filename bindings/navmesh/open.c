@@ -22,19 +22,6 @@ int kp_lua_push_made_navmesh(lua_State *L, kp_status status, const kp_error *err
   return 1;
 }
 
-void kp_lua_read_region(lua_State *L, int index, const char *name, void *field) {
-  index = lua_absindex(L, index);
-  if (!lua_istable(L, index) || lua_geti(L, index, 1) == LUA_TNUMBER ||
-      lua_geti(L, index, 2) == LUA_TNIL) {
-    kp_lua_raise_value(L, index, name, "two corners, as { lower, upper }");
-  }
-  int upper = lua_gettop(L);
-  kp_bounds *region = field;
-  region->lower = kp_lua_check_vec3(L, upper - 1, name);
-  region->upper = kp_lua_check_vec3(L, upper, name);
-  lua_settop(L, upper - 2);
-}
-
 const kp_bounds *kp_lua_optional_region(lua_State *L, int index, kp_bounds *region) {
   if (lua_isnoneornil(L, index)) return NULL;
   kp_lua_read_region(L, index, "region", region);
@@ -92,8 +79,7 @@ static void set_integer(lua_State *L, const char *name, lua_Integer value) {
 static int raycast(lua_State *L) {
   kp_vec3 from = kp_lua_check_vec3(L, 2, "from");
   kp_vec3 to = kp_lua_check_vec3(L, 3, "to");
-  kp_lua_given_profile profile = {0};
-  if (!lua_isnoneornil(L, 4)) kp_lua_read_given_profile(L, 4, "profile", &profile);
+  kp_lua_given_profile profile = kp_lua_check_profile_option(L, 4);
   kp_surface_hit hit;
   kp_error error;
   kp_status status = kp_navmesh_raycast(kp_lua_check_space(L, 1), kp_lua_profile_or_null(&profile),

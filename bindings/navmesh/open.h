@@ -16,9 +16,6 @@ void kp_lua_open_navmesh_files(lua_State *L);
 // its random points.
 int kp_lua_push_made_navmesh(lua_State *L, kp_status status, const kp_error *error, uint64_t seed);
 
-// Reads { lower, upper } into a kp_bounds.
-kp_lua_reader kp_lua_read_region;
-
 // Fills `region` and returns it, or gives NULL for nil.
 const kp_bounds *kp_lua_optional_region(lua_State *L, int index, kp_bounds *region);
 

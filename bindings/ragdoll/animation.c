@@ -102,7 +102,7 @@ static int playing(lua_State *L) {
   float time = 0;
   kp_error error;
   kp_lua_check_status(
-      L, kp_character_playing(self.world, self.character, layer, &clip, &time, &error), &error);
+      L, kp_character_get_playing(self.world, self.character, layer, &clip, &time, &error), &error);
   kp_lua_push_clip(L, clip);
   if (clip) lua_pushnumber(L, time);
   return clip ? 2 : 1;

@@ -12,7 +12,7 @@ typedef struct blow {
 } blow;
 
 typedef struct rising {
-  kp_vec3 at, normal;
+  kp_vec3 position, normal;
   float blend, speed;
   int motion; // A place on the stack.
 } rising;
@@ -83,7 +83,7 @@ static int standing_room(lua_State *L) {
 }
 
 static int stand_up(lua_State *L) {
-  static const kp_lua_option options[] = {KP_LUA_REQUIRED(rising, at, kp_lua_read_vec3),
+  static const kp_lua_option options[] = {KP_LUA_REQUIRED(rising, position, kp_lua_read_vec3),
                                           KP_LUA_OPTION(rising, normal, kp_lua_read_vec3),
                                           KP_LUA_OPTION(rising, motion, kp_lua_read_place),
                                           KP_LUA_OPTION(rising, blend, kp_lua_read_float),
@@ -92,7 +92,7 @@ static int stand_up(lua_State *L) {
   rising rise = {.normal = KP_UP, .blend = 0.3F, .speed = 1};
   kp_lua_read_options(L, 2, options, &rise);
   const kp_rig *rig = kp_lua_hold_rig(L, &kp_lua_character_type);
-  kp_stand_up plan = {{rise.at, rise.normal}, NULL, rise.blend, rise.speed};
+  kp_stand_up plan = {{rise.position, rise.normal}, NULL, rise.blend, rise.speed};
   if (rise.motion) plan.motion = kp_lua_check_motion(L, rise.motion, rig);
   kp_lua_subject self = check_self(L);
   kp_error error;

@@ -61,6 +61,24 @@ static void read_joint(lua_State *L, int index, const char *name, void *field) {
   *(kp_joint_kind *)field = (kp_joint_kind)kp_lua_check_choice(L, index, name, JOINTS);
 }
 
+static void read_limits(lua_State *L, int index, const char *name, void *field) {
+  kp_part *part = field;
+  kp_lua_check_table(L, index, name);
+  lua_geti(L, index, 1);
+  part->lower = kp_lua_check_float(L, lua_gettop(L), "limits[1]");
+  lua_geti(L, index, 2);
+  part->upper = kp_lua_check_float(L, lua_gettop(L), "limits[2]");
+}
+
+static void set_limits(lua_State *L, const kp_part *part) {
+  lua_createtable(L, 2, 0);
+  lua_pushnumber(L, part->lower);
+  lua_rawseti(L, -2, 1);
+  lua_pushnumber(L, part->upper);
+  lua_rawseti(L, -2, 2);
+  lua_setfield(L, -2, "limits");
+}
+
 // What the parts refer to stays on the stack.
 static int read_parts(lua_State *L, int list, kp_part *parts) {
   static const kp_lua_option options[] = {
@@ -76,8 +94,7 @@ static int read_parts(lua_State *L, int list, kp_part *parts) {
       KP_LUA_OPTION(kp_part, axis, kp_lua_read_vec3),
       KP_LUA_OPTION(kp_part, cone_axis, kp_lua_read_vec3),
       KP_LUA_OPTION(kp_part, cone, kp_lua_read_float),
-      KP_LUA_OPTION(kp_part, lower, kp_lua_read_float),
-      KP_LUA_OPTION(kp_part, upper, kp_lua_read_float),
+      {"limits", read_limits, 0, false},
       KP_LUA_OPTION(kp_part, friction, kp_lua_read_float),
       {0},
   };
@@ -107,8 +124,7 @@ static void push_parts(lua_State *L, const kp_part *parts, int count) {
     kp_lua_set_vector(L, "axis", part->axis);
     kp_lua_set_vector(L, "cone_axis", part->cone_axis);
     kp_lua_set_number(L, "cone", part->cone);
-    kp_lua_set_number(L, "lower", part->lower);
-    kp_lua_set_number(L, "upper", part->upper);
+    set_limits(L, part);
     if (part->friction >= 0) kp_lua_set_number(L, "friction", part->friction);
     lua_rawseti(L, -2, part - parts + 1);
   }

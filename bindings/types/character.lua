@@ -6,7 +6,7 @@ local World = {}
 ---@class kipup.CharacterOptions
 ---@field position? kipup.Vector Between the feet; the origin by default.
 ---@field facing? kipup.Vector A direction, of which the level part counts; -Z by default.
----@field profile? kipup.Profile Its size and abilities; a person's by default.
+---@field profile? kipup.Profile|kipup.ProfileOptions Its size and abilities; a person's by default.
 ---@field rig? kipup.Rig Its bones and motions; by default a humanoid of the profile's height.
 ---@field mass? number By default its rig's, or a person's of this height: 70 kg at 1.8 m.
 ---@field strength? number The most force with which it pushes props; 500 N by default.
@@ -25,7 +25,7 @@ function World:characters() end
 ---Characters are in the way only on request.
 ---@param from kipup.Vector
 ---@param to kipup.Vector
----@param options? { profile?: kipup.Profile, flying?: boolean, characters?: boolean }
+---@param options? { profile?: kipup.Profile|kipup.ProfileOptions, flying?: boolean, characters?: boolean }
 ---@return true? arrives
 ---@return ("blocked"|"no_ground"|"other_floor")? code
 ---@return string? detail

@@ -21,7 +21,7 @@
 ---@class kipup.Pen
 ---@field color? string "#rrggbb", "#rrggbbaa" or a name such as "red"; by default the layer's own.
 ---@field filled? boolean Solid, and not an outline.
----@field seconds? number How long it stays; by default one tick.
+---@field time? number The seconds that it stays; by default one tick.
 ---@field layer? kipup.DrawLayer "scripts" by default.
 ---@field id? integer Give a shape the same one each tick, and the viewer moves it smoothly between ticks.
 
@@ -45,7 +45,7 @@
 ---@field yaw? number 0 looks along -Z, and positive turns left; 30 degrees by default.
 ---@field pitch? number How far it looks down, up to pi / 2 for a map; 30 degrees by default.
 ---@field distance? number From the target.
----@field field? number The upright field of view; 40 degrees by default.
+---@field field_of_view? number The upright field of view; 40 degrees by default.
 ---@field fit? "action"|"all" Whether to fit what moves, as by default, or the whole level.
 
 ---@class kipup.PictureOptions
@@ -56,9 +56,9 @@
 
 ---@class kipup.ScreenshotOptions: kipup.PictureOptions
 ---@field frames? integer Up to 64 frames, the first of them now.
----@field every? integer The ticks between frames; 10 by default.
+---@field stride? integer The ticks between frames; 10 by default.
 
----@class kipup.PlayOptions
+---@class kipup.WindowOptions
 ---@field title? string Of the window.
 ---@field size? integer[] Its width and height; 1280 x 720 by default.
 ---@field layers? kipup.DrawLayers Those to begin with.
@@ -107,7 +107,7 @@ local World = {}
 ---Whether a layer is being recorded. Ask before work that only serves a drawing.
 ---@param layer? kipup.DrawLayer "scripts" by default.
 ---@return boolean
-function World:drawing(layer) end
+function World:is_drawing(layer) end
 
 ---Draws a line.
 ---@param from kipup.Vector

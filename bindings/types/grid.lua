@@ -40,8 +40,7 @@ function kipup.grid(options) end
 function kipup.load_grid(path, options) end
 
 ---@class kipup.GridBakeOptions
----@field lower kipup.Vector A corner, at the height of the floor.
----@field upper kipup.Vector The opposite corner. Its height is not read.
+---@field region kipup.Region The floor is at the height of its lower corner. That of the upper is not read.
 ---@field cell? number 1 by default.
 ---@field step? number How far ground may be above or below the floor; 0.35 by default.
 ---@field layers? string|string[] All by default.

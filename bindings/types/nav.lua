@@ -86,9 +86,9 @@ function Space:nearest(point, options) end
 ---Whether a body fits all along a straight line.
 ---@param from kipup.Vector
 ---@param to kipup.Vector
----@param profile? kipup.Profile|kipup.ProfileOptions
+---@param options? { profile?: kipup.Profile|kipup.ProfileOptions }
 ---@return boolean? clear, string? code, string? detail
-function Space:is_clear(from, to, profile) end
+function Space:is_clear(from, to, options) end
 
 ---The corners of the box round the space.
 ---@return kipup.vec3 lower, kipup.vec3 upper
@@ -167,7 +167,7 @@ function Path:part(index) end
 ---Whether a point is the body's centre, as in voxels, and not its feet.
 ---@param index integer
 ---@return boolean
-function Path:afloat(index) end
+function Path:is_afloat(index) end
 
 ---Whether the path is still open from a point on; if not, also the point after which it is blocked.
 ---@param first? integer

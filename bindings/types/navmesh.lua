@@ -25,7 +25,7 @@ local Navmesh = {}
 ---@field tolerance? number How far an edge may retreat from a wall to save a corner; 0.15 by default.
 ---@field min_area? number Smaller islands are dropped; 0.25 square metres by default.
 ---@field two_sided? boolean The back of a triangle is a floor too.
----@field bounds? kipup.Region Floors outside are left out.
+---@field region? kipup.Region Floors outside are left out.
 
 ---Bakes a navmesh from the static bodies, or one for each of `profiles`. Fails with "empty".
 ---@param options? kipup.BakeOptions
@@ -80,9 +80,9 @@ function Navmesh:random_point(options) end
 ---Follows the ground in a straight line, whatever the height of `to`. Fails with "no_room" off the mesh.
 ---@param from kipup.Vector
 ---@param to kipup.Vector
----@param profile? kipup.Profile|kipup.ProfileOptions
+---@param options? { profile?: kipup.Profile|kipup.ProfileOptions }
 ---@return kipup.SurfaceHit? hit, string? code, string? detail
-function Navmesh:raycast(from, to, profile) end
+function Navmesh:raycast(from, to, options) end
 
 ---@class kipup.Link
 ---@field from kipup.Vector

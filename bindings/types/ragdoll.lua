@@ -61,7 +61,7 @@ function Character:flinch(options) end
 function Character:standing_room(options) end
 
 ---@class kipup.StandUpOptions
----@field at kipup.Vector Where it will stand. This is not tested for room.
+---@field position kipup.Vector Where it will stand. This is not tested for room.
 ---@field normal? kipup.Vector Of the ground, whose slope the motion starts on; up by default.
 ---@field motion? kipup.Clip|string With none, it blends straight to its idle, over 0.7 s at least.
 ---@field blend? number Seconds from the limp pose into the motion; 0.3. With no motion, 0 stands it up at once.

@@ -41,8 +41,7 @@ function kipup.voxels(options) end
 function kipup.load_voxels(path, options) end
 
 ---@class kipup.VoxelBakeOptions
----@field lower kipup.Vector
----@field upper kipup.Vector
+---@field region kipup.Region
 ---@field cell? number 1 by default.
 ---@field medium? "air"|"water"
 ---@field layers? string|string[] All by default.

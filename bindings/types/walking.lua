@@ -4,7 +4,7 @@
 local Character = {}
 
 ---@class kipup.SteerOptions
----@field turn? number Radians a second at which it comes to face the way it goes; 10 by default.
+---@field turn_rate? number Radians a second at which it comes to face the way it goes; 10 by default.
 ---@field beyond? number The rest of its way, past the target. In a jam, the shorter way goes first.
 ---@field hold? integer For how many more ticks it goes on so by itself, unless it is steered again.
 ---@field avoid? boolean Whether it steps round other characters; true by default.

@@ -4,14 +4,14 @@
 #include "nav/space.h"
 
 typedef struct steer_options {
-  float turn, beyond;
+  float turn_rate, beyond;
   bool avoid;
   int hold;
   int ignore, space; // Places on the stack.
 } steer_options;
 
 static const kp_lua_option options[] = {
-    KP_LUA_OPTION(steer_options, turn, kp_lua_read_float),
+    KP_LUA_OPTION(steer_options, turn_rate, kp_lua_read_float),
     KP_LUA_OPTION(steer_options, beyond, kp_lua_read_float),
     KP_LUA_OPTION(steer_options, hold, kp_lua_read_int),
     KP_LUA_OPTION(steer_options, avoid, kp_lua_read_boolean),
@@ -24,9 +24,9 @@ static int steer(lua_State *L) {
   const kp_lua_object *self = kp_lua_check(L, 1, &kp_lua_character_type, "the character");
   kp_steering steering = {.target = kp_lua_check_vec3(L, 2, "target")};
   steering.speed = kp_lua_check_float(L, 3, "speed");
-  steer_options given = {.turn = 10, .avoid = true};
+  steer_options given = {.turn_rate = 10, .avoid = true};
   kp_lua_read_options(L, 4, options, &given);
-  steering.turn = given.turn;
+  steering.turn_rate = given.turn_rate;
   steering.beyond = given.beyond;
   steering.hold = given.hold;
   steering.avoid = given.avoid;

@@ -45,7 +45,8 @@ local function suits(grid, posts, place)
   for _, post in ipairs(posts) do
     if post:distance(place) < 3 then return false end
   end
-  local path = grid:is_clear(place, place, PERSON) and grid:find_path(posts[1] or place, place, { profile = PERSON })
+  local as_person = { profile = PERSON }
+  local path = grid:is_clear(place, place, as_person) and grid:find_path(posts[1] or place, place, as_person)
   return path and path.length < 2 * NEIGHBOURHOOD or false
 end
 
@@ -54,11 +55,11 @@ end
 ---@param count integer
 ---@return kipup.vec3[]
 function map.posts(world, count)
-  local posts = {}
+  local posts, grid = {}, world.space --[[@as kipup.Grid]]
   for try = 1, 100000 do
     if try % 2000 == 0 then posts = {} end -- The first one is in a cupboard: start again.
-    local place = random_place(world.space, posts[1])
-    if suits(world.space, posts, place) then posts[#posts + 1] = place end
+    local place = random_place(grid, posts[1])
+    if suits(grid, posts, place) then posts[#posts + 1] = place end
     if #posts == count then return posts end
   end
   error(("the map has no room for %d posts"):format(count))

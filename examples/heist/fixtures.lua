@@ -5,7 +5,7 @@ local vec3, up = kipup.vec3, kipup.up
 
 local DOOR_HEIGHT = 2
 local BARREL = kipup.capsule { radius = 0.3, height = 0.9 }
-local RUNG, WOOD = vec3(0.7, 0.06, 0.06), { color = "#a9744f", filled = true, seconds = 1 }
+local RUNG, WOOD = vec3(0.7, 0.06, 0.06), { color = "#a9744f", filled = true, time = 1 }
 
 ---Fills the doorway with a panel, and tells each space of it.
 ---@param self kipup.Actor
@@ -92,7 +92,7 @@ Keg:state("lit", function(self)
   if self.state_time < self.tuning.fuse then return end
   self.memory.body.enabled = false
   world:explode { position = center, radius = radius, speed = 9 }
-  world:draw_sphere(center, radius / 2, { color = "#ff990080", filled = true, seconds = 0.2 })
+  world:draw_sphere(center, radius / 2, { color = "#ff990080", filled = true, time = 0.2 })
   return "spent"
 end)
 
@@ -105,7 +105,7 @@ end)
 local Jewel = kipup.behaviour("Jewel", { tag = "usable" })
 
 Jewel:state("jewel", function(self)
-  self.world:draw_sphere(self.position + up, 0.2, { color = "cyan", filled = true, seconds = 0.25 })
+  self.world:draw_sphere(self.position + up, 0.2, { color = "cyan", filled = true, time = 0.25 })
   self:wait(0.25)
 end)
 

@@ -98,9 +98,9 @@ end
 ---@return heist.Spaces
 function level.bake(world, first, last)
   local lower, upper = first - VERGE, last + level.SIZE + VERGE
-  local profiles, bounds = { guards.PERSON, guards.GIANT }, { lower - kipup.up, upper }
-  local people, brutes = world:bake_navmesh { profiles = profiles, bounds = bounds, cell = 0.16 }
-  return { Guard = people, Brute = brutes, Scout = world:bake_voxels { lower = lower, upper = upper, cell = 0.5 } }
+  local profiles, region = { guards.PERSON, guards.GIANT }, { lower - kipup.up, upper }
+  local people, brutes = world:bake_navmesh { profiles = profiles, region = region, cell = 0.16 }
+  return { Guard = people, Brute = brutes, Scout = world:bake_voxels { region = { lower, upper }, cell = 0.5 } }
 end
 
 ---@param world kipup.World

@@ -30,7 +30,7 @@ Thief:state("sneak", function(self)
   local fixture = self.input:pressed "use" and world:actor { tag = "usable", near = self, within = self.tuning.reach }
   if fixture then fixture:send("use", self) end
   steer(self)
-  if not world:drawing "scripts" then return end
+  if not world:is_drawing "scripts" then return end
   local errand = memory.has_jewel and "back to the hideout" or "steal the jewel"
   world:draw_text(self.position + kipup.up * 2.7, ("%d hp: %s"):format(memory.hp, errand))
 end)
@@ -54,7 +54,7 @@ for state, outcome in pairs { escaped = "won", beaten = "lost" } do
     self.world.memory.outcome = outcome
     self:protect(10)
     self:log("has %s", outcome)
-    self.world:draw_text(self.position + kipup.up * 2.7, "YOU " .. outcome:upper(), { color = "yellow", seconds = 4 })
+    self.world:draw_text(self.position + kipup.up * 2.7, "YOU " .. outcome:upper(), { color = "yellow", time = 4 })
     self:wait(4)
     self.world:send "quit"
     self:wait(math.huge)

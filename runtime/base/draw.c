@@ -125,7 +125,7 @@ static kp_draw_item *add(const kp_world *world, kp_pen pen, kp_draw_kind kind) {
   }
   if (!pen.color) pen.color = layer_styles[pen.layer].color;
   kp_draw_item *item = arraddnptr(list->items, 1);
-  *item = (kp_draw_item){.kind = kind, .pen = pen, .expires = expiry(world, pen.seconds)};
+  *item = (kp_draw_item){.kind = kind, .pen = pen, .expires = expiry(world, pen.time)};
   return item;
 }
 

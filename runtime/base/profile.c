@@ -11,10 +11,10 @@ kp_profile kp_profile_defaults(void) {
 static kp_status check_costs(const kp_profile *profile, kp_error *error) {
   for (kp_area area = 0; area < KP_AREA_COUNT; area++) {
     float cost = profile->costs[area];
-    bool in_range = cost >= KP_LEAST_AREA_COST && cost <= KP_MOST_AREA_COST;
+    bool in_range = cost >= KP_MIN_AREA_COST && cost <= KP_MAX_AREA_COST;
     if (in_range || cost == 0 || cost == INFINITY) continue;
     return kp_misuse(error, "the cost of %s must be from %g to %g, or infinite, but is %g",
-                     kp_area_name(area), KP_LEAST_AREA_COST, KP_MOST_AREA_COST, cost);
+                     kp_area_name(area), KP_MIN_AREA_COST, KP_MAX_AREA_COST, cost);
   }
   return KP_OK;
 }

@@ -103,7 +103,7 @@ kp_status kp_character_set_state(kp_world *world, kp_character character,
   }
   KP_TRY(check_state(record, state, error));
   record->state = *state;
-  if (!kp_body_exists(world, state->ground)) record->state.ground = (kp_body){0};
+  if (!kp_body_is_alive(world, state->ground)) record->state.ground = (kp_body){0};
   kp_characters_update_capsule(world, kp_id_index(character.id), true);
   return KP_OK;
 }

@@ -33,7 +33,7 @@ static void store_ground(const kp_world *world, const kp_touch *ground, kp_chara
 // The slot of the ground, if that is there and can move; or else -1.
 static int platform_of(const kp_world *world, const kp_character_state *state) {
   int slot = kp_id_index(state->ground.id);
-  if (!state->grounded || !kp_body_exists(world, state->ground)) return -1;
+  if (!state->grounded || !kp_body_is_alive(world, state->ground)) return -1;
   const kp_body_record *body = kp_body_at(world, slot);
   return body->enabled && body->motion != KP_STATIC ? slot : -1;
 }
@@ -91,7 +91,7 @@ static void catch_up_with_platform(kp_world *world, int index) {
   kp_character_state *state = &kp_characters_at(world, index)->state;
   int platform = platform_of(world, state);
   if (platform < 0) {
-    if (kp_body_exists(world, state->ground)) state->ground_velocity = KP_ZERO;
+    if (kp_body_is_alive(world, state->ground)) state->ground_velocity = KP_ZERO;
     return;
   }
   kp_vec3 by_hand = kp_scale(carry(world, index, platform), (float)world->hz);

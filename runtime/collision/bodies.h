@@ -119,7 +119,7 @@ void kp_body_launch(kp_world *world, int slot, kp_vec3 velocity, kp_vec3 angular
 void kp_body_reshape(kp_world *world, int slot, const kp_shape *shape); // Keeps the mass.
 void kp_body_reconsider(kp_world *world, int slot); // What it collides with has changed.
 
-// As kp_body_redefine, but it lets a character's part change in every way.
+// As kp_body_set_definition, but it lets a character's part change in every way.
 kp_status kp_body_replace(kp_world *world, int slot, const kp_body_definition *definition,
                           kp_error *error);
 

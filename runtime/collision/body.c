@@ -42,7 +42,7 @@ kp_status kp_body_destroy(kp_world *world, kp_body body, kp_error *error) {
   return KP_OK;
 }
 
-bool kp_body_exists(const kp_world *world, kp_body body) {
+bool kp_body_is_alive(const kp_world *world, kp_body body) {
   int slot = 0;
   return kp_body_resolve(world, body, &slot, NULL) == KP_OK;
 }
@@ -67,7 +67,8 @@ static kp_body_definition definition_of(const kp_body_record *body) {
   };
 }
 
-kp_status kp_body_read(const kp_world *world, kp_body body, kp_body_state *state, kp_error *error) {
+kp_status kp_body_get_state(const kp_world *world, kp_body body, kp_body_state *state,
+                            kp_error *error) {
   int slot = 0;
   KP_TRY(kp_body_resolve(world, body, &slot, error));
   const kp_body_record *record = kp_body_at(world, slot);
@@ -112,8 +113,8 @@ static const char *forbidden_change(const kp_body_record *body, const kp_body_de
   return moved && body->group == KP_GROUP_CAPSULES ? "position" : NULL;
 }
 
-kp_status kp_body_redefine(kp_world *world, kp_body body, const kp_body_definition *definition,
-                           kp_error *error) {
+kp_status kp_body_set_definition(kp_world *world, kp_body body,
+                                 const kp_body_definition *definition, kp_error *error) {
   int slot = 0;
   KP_TRY(kp_body_resolve(world, body, &slot, error));
   const char *forbidden = forbidden_change(kp_body_at(world, slot), definition);

@@ -93,8 +93,8 @@ static void note_bodies(kp_world *world, const kp_joint_record *joint) {
   for (int i = 0; i < 2; i++) kp_note_cluster_of(world, joint->bodies[i]);
 }
 
-kp_status kp_joint_create(kp_world *world, const kp_joint_definition *definition, kp_joint *joint,
-                          kp_error *error) {
+kp_status kp_world_add_joint(kp_world *world, const kp_joint_definition *definition,
+                             kp_joint *joint, kp_error *error) {
   kp_dynamics *dynamics = world->dynamics;
   kp_joint_record record = {.definition = *definition, .next = {KP_NONE, KP_NONE}};
   KP_TRY(check_definition(definition, error));
@@ -134,7 +134,7 @@ kp_status kp_joint_destroy(kp_world *world, kp_joint joint, kp_error *error) {
   return KP_OK;
 }
 
-bool kp_joint_exists(const kp_world *world, kp_joint joint) {
+bool kp_joint_is_alive(const kp_world *world, kp_joint joint) {
   int index = 0;
   return resolve(world, joint, &index, NULL) == KP_OK;
 }
@@ -142,7 +142,7 @@ bool kp_joint_exists(const kp_world *world, kp_joint joint) {
 kp_joint kp_joint_handle(const kp_world *world, int index) {
   const kp_slots *slots = &world->dynamics->joint_slots;
   kp_joint joint = {kp_slots_id(slots, index)};
-  return kp_slots_is_live(slots, index) && kp_joint_exists(world, joint) ? joint : (kp_joint){0};
+  return kp_slots_is_live(slots, index) && kp_joint_is_alive(world, joint) ? joint : (kp_joint){0};
 }
 
 static bool is_of_a_ragdoll(const kp_world *world, const kp_joint_record *joint) {
@@ -162,16 +162,16 @@ int kp_world_joints(const kp_world *world, kp_joint *joints, int capacity) {
   return count;
 }
 
-kp_status kp_joint_describe(const kp_world *world, kp_joint joint, kp_joint_definition *definition,
-                            kp_error *error) {
+kp_status kp_joint_get_definition(const kp_world *world, kp_joint joint,
+                                  kp_joint_definition *definition, kp_error *error) {
   int index = 0;
   KP_TRY(resolve(world, joint, &index, error));
   *definition = kp_joint_at(world, index)->definition;
   return KP_OK;
 }
 
-kp_status kp_joint_change(kp_world *world, kp_joint joint, const kp_joint_definition *definition,
-                          kp_error *error) {
+kp_status kp_joint_set_definition(kp_world *world, kp_joint joint,
+                                  const kp_joint_definition *definition, kp_error *error) {
   int index = 0;
   KP_TRY(resolve(world, joint, &index, error));
   KP_TRY(check_definition(definition, error));
@@ -189,8 +189,8 @@ kp_status kp_joint_change(kp_world *world, kp_joint joint, const kp_joint_defini
   return KP_OK;
 }
 
-kp_status kp_joint_measure(const kp_world *world, kp_joint joint, kp_joint_state *state,
-                           kp_error *error) {
+kp_status kp_joint_get_state(const kp_world *world, kp_joint joint, kp_joint_state *state,
+                             kp_error *error) {
   int index = 0;
   KP_TRY(resolve(world, joint, &index, error));
   *state = kp_joint_state_of(world, kp_joint_at(world, index));

@@ -29,8 +29,8 @@ kp_status kp_character_stop(kp_world *world, kp_character character, int layer, 
   return KP_OK;
 }
 
-kp_status kp_character_playing(const kp_world *world, kp_character character, int layer,
-                               const kp_clip **clip, float *time, kp_error *error) {
+kp_status kp_character_get_playing(const kp_world *world, kp_character character, int layer,
+                                   const kp_clip **clip, float *time, kp_error *error) {
   kp_ragdoll_record *ragdoll = NULL;
   KP_TRY(kp_check_range("layer", (float)layer, 0, KP_MAX_CLIP_LAYER, error));
   KP_TRY(kp_ragdolls_resolve(world, character, &ragdoll, error));

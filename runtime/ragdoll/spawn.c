@@ -92,7 +92,7 @@ static kp_status add_joint(kp_world *world, kp_ragdoll_record *ragdoll, int inde
   joint.lower = part->lower;
   joint.upper = part->upper;
   joint.friction = kp_min(part->friction * kp_ragdoll_torque_scale(ragdoll), KP_MAX_MAGNITUDE);
-  return kp_joint_create(world, &joint, &ragdoll->joints[index], error);
+  return kp_world_add_joint(world, &joint, &ragdoll->joints[index], error);
 }
 
 static kp_status add_cluster(kp_world *world, kp_ragdoll_record *ragdoll, kp_error *error) {

@@ -8,7 +8,7 @@
 
 bool kp_entity_exists(const kp_world *world, kp_entity entity) {
   return entity.character.id ? kp_character_is_alive(world, entity.character)
-                             : kp_body_exists(world, entity.body);
+                             : kp_body_is_alive(world, entity.body);
 }
 
 int kp_entity_row_size(const kp_world *world, kp_entity entity) {

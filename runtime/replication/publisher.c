@@ -66,7 +66,7 @@ static void report(kp_publisher *publisher, kp_news_kind kind, int id, kp_entity
 // The body, if it is still solid, of this shape, and static or not as it was.
 static const kp_body_record *unchanged_body(const kp_world *world, kp_body handle,
                                             const kp_shape *shape, bool is_static) {
-  if (!kp_body_exists(world, handle)) return NULL;
+  if (!kp_body_is_alive(world, handle)) return NULL;
   const kp_body_record *body = solid_body(world, kp_id_index(handle.id));
   return body && body->shape == shape && (body->motion == KP_STATIC) == is_static ? body : NULL;
 }
@@ -85,7 +85,7 @@ static void check_level(kp_publisher *publisher, const kp_world *world) {
     if (body && body->enabled == part->enabled && is_same_place(body->transform, part->transform)) {
       continue;
     }
-    report(publisher, KP_LEFT_THE_LEVEL, place, (kp_entity){.body = part->body});
+    report(publisher, KP_ENTITY_LEFT_LEVEL, place, (kp_entity){.body = part->body});
     publisher->known_bodies[kp_id_index(part->body.id)] = 0;
     part->body.id = 0;
   }

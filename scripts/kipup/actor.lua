@@ -23,7 +23,7 @@ local waiting = require "kipup.tasks.waiting"
 ---@field history kipup.Transition[] The last 32 transitions, oldest first.
 ---@field tags string[] In alphabetical order.
 ---@field position kipup.vec3 Its character's, or its own if it has none. Writable.
----@field space any Where it finds paths, in place of the world's. Writable.
+---@field space? kipup.Space Where it finds paths, in place of the world's. Writable.
 ---@field invulnerable boolean See `protect`.
 ---@field alive boolean False once it is despawned.
 ---@field failure? kipup.Failure Why it is stopped, until a reload revives it.

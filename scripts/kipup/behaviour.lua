@@ -12,7 +12,7 @@ behaviours.loading = nil
 ---@alias kipup.StateFunction fun(self: kipup.Actor, ...: any): string?, ...
 
 ---@class kipup.BehaviourOptions
----@field profile? kipup.Profile With one, each actor gets a character.
+---@field profile? kipup.Profile|kipup.ProfileOptions With one, each actor gets a character.
 ---@field character? table More options for `world:add_character`, such as `rig` or `layer`.
 ---@field tuning? table Read-only settings, which a reload replaces.
 ---@field memory? table Defaults, copied for each actor. A reload keeps an actor's copy.

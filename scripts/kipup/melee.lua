@@ -25,6 +25,7 @@ local melee = {}
 ---@field side kipup.Side The side of the victim on which the attacker stood.
 
 ---@class kipup.World
+---Internal from here on.
 ---@field rewind? fun(attacker: kipup.Actor): any On a server: puts victims where an attacker saw them, until closed.
 
 local SOLIDS = { "static", "kinematic", "dynamic" }

@@ -18,7 +18,7 @@ local worlds = {}
 ---@class kipup.World: kipup.Waiter
 ---@field input kipup.Input
 ---@field memory table For what belongs to the game and to no actor. Saves keep it.
----@field space any Where actors find paths, unless they have a space of their own.
+---@field space? kipup.Space Where actors find paths, unless they have a space of their own.
 local World = core.World
 
 local new_native_world, close_native = core.api.world, World.close

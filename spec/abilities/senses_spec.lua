@@ -33,7 +33,7 @@ describe("sight", function()
     local vertices = { { -9, -1, -3 }, { 9, -1, -3 }, { 0, 9, -3 } }
     stage.world:add_body { shape = kipup.mesh { vertices = vertices, triangles = { { 1, 2, 3 } } }, layer = "glass" }
     assert.is_nil(guard:can_see(other) or other:can_see(guard))
-    assert.is_true(guard:can_see(other, { layers = "default" }))
+    assert.is_true(guard:can_see(other, { walls = "default" }))
   end)
 
   it("sees a head over a low wall, but not one who crouches behind it", function()

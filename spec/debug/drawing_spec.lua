@@ -13,9 +13,9 @@ describe("debug drawing", function()
   it("records nothing until it is switched on", function()
     local quiet = kipup.world()
     quiet:draw_sphere({ 0, 0, 0 }, 1)
-    assert.is_false(quiet:drawing())
+    assert.is_false(quiet:is_drawing())
     assert.same({}, quiet:draw_list "all")
-    assert.is_false(quiet:drawing())
+    assert.is_false(quiet:is_drawing())
   end)
 
   it("gives back each shape as it was drawn", function()
@@ -37,7 +37,7 @@ describe("debug drawing", function()
 
   it("keeps a drawing through its own tick, or for its seconds", function()
     world:draw_sphere({ 0, 0, 0 }, 1)
-    world:draw_text({ 0, 0, 0 }, "stays", { seconds = 0.3 })
+    world:draw_text({ 0, 0, 0 }, "stays", { time = 0.3 })
     local counts = {}
     for tick = 1, 19 do
       core.step(world)

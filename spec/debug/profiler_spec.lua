@@ -95,7 +95,7 @@ describe("the profiler", function()
     local world = kipup.world()
     world:start_profiler { trace = true }
     assert.same(
-      { nil, "unwritable", "cannot write /no/such/folder/trace.json: No such file or directory" },
+      { nil, "io", "cannot write /no/such/folder/trace.json: No such file or directory" },
       { world:save_trace "/no/such/folder/trace.json" }
     )
   end)

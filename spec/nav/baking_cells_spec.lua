@@ -15,7 +15,7 @@ local function floored(origin)
 end
 
 local function assert_divided(world, origin)
-  local options = { lower = origin, upper = origin + vec3(6, 3, 6) }
+  local options = { region = { origin, origin + vec3(6, 3, 6) } }
   local grid, voxels = world:bake_grid(options), world:bake_voxels(options)
   refused("unreachable", between(grid, { 0, 2 }, { 5, 2 }))
   refused("unreachable", between(voxels, { 0, 1, 2 }, { 5, 1, 2 }))
@@ -49,7 +49,7 @@ describe("cells baked from geometry", function()
     local grid = paths.grid({ "##.###", "#...._", "#.##.#" }, { cell = 0.7, origin = { -2, 1, 3 } })
     local world, lower, upper = kipup.world(), grid:bounds()
     grid:raise_walls(world)
-    local baked = world:bake_grid { lower = lower, upper = upper, cell = 0.7 }
+    local baked = world:bake_grid { region = { lower, upper }, cell = 0.7 }
     assert.same({ 6, 3 }, { baked.width, baked.depth })
     for cell = 0, 17 do assert.same({ grid:get(cell % 6, cell // 6) }, { baked:get(cell % 6, cell // 6) }) end
   end)
@@ -61,7 +61,7 @@ describe("cells baked from geometry", function()
     add_box(world, { 1.2, 1.25, 0 }, { 1.3, 2, 1 })
     add_box(world, { 2, 0, 0 }, { 3, 2, 1 }, "glass")
     world:add_body { shape = kipup.sphere { radius = 0.5 }, position = { 3.5, 1, 0.5 }, motion = "dynamic" }
-    local options = { lower = kipup.zero, upper = { 4, 0, 1 } }
+    local options = { region = { kipup.zero, { 4, 0, 1 } } }
     local grid = world:bake_grid(options)
     assert.same({ "floor", "floor", "wall", "floor" },
       { grid:get(0, 0), grid:get(1, 0), grid:get(2, 0), (grid:get(3, 0)) })
@@ -73,7 +73,7 @@ describe("cells baked from geometry", function()
   it("fill exactly the voxels that a sphere enters", function()
     local world, center = kipup.world(), vec3(10.2, 9.7, 10.4)
     world:add_body { shape = kipup.sphere { radius = 8 }, position = center }
-    local voxels = world:bake_voxels { lower = kipup.zero, upper = { 20, 20, 20 } }
+    local voxels = world:bake_voxels { region = { kipup.zero, { 20, 20, 20 } } }
     local function gap(at, cell) return math.max(cell - at, at - cell - 1, 0) end
     for index = 0, 7999 do
       local x, y, z = index % 20, index // 20 % 20, index // 400
@@ -93,7 +93,7 @@ describe("cells baked from geometry", function()
         rotation = kipup.quat.axis_angle(kipup.up, world:random() * 3),
       }
     end
-    local grid = world:bake_grid { lower = kipup.zero, upper = { 16, 0, 16 }, cell = 0.2 }
+    local grid = world:bake_grid { region = { kipup.zero, { 16, 0, 16 } }, cell = 0.2 }
     local function place() return vec3(1 + world:random() * 14, 0, 1 + world:random() * 14) end
     local walked = 0
     for _ = 1, 60 do

@@ -169,7 +169,7 @@ describe("a grid", function()
     grid:fill(40, 0, 40, 60, "wall")
     local whole = between(grid, { 20, 20 }, { 70, 20 }, { cache = "off" })
     local _, path = paths.finish(grid:search(grid:center(20, 20), grid:center(70, 20)), 1, function()
-      for size = 1, 40 do grid:is_clear(kipup.zero, kipup.zero, { radius = size / 2 }) end
+      for size = 1, 40 do grid:is_clear(kipup.zero, kipup.zero, { profile = { radius = size / 2 } }) end
     end)
     assert.same(whole.points, path.points)
   end)

@@ -40,7 +40,7 @@ describe("a voxel space", function()
 
   it("gives the body's centre, and a straight line in plain sight", function()
     local path = holed(1, 1):find_path({ 1.25, 2, 3 }, { 13.25, 5, 7 })
-    assert.same({ 2, 13, true }, { #path, path.length, path:afloat(1) })
+    assert.same({ 2, 13, true }, { #path, path.length, path:is_afloat(1) })
   end)
 
   it("serves only swimmers if it is water, and no body past its limit", function()

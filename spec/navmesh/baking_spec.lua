@@ -201,7 +201,7 @@ describe("a bake", function()
   end)
 
   it("keeps within its bounds", function()
-    local lower, upper = small_stage().world:bake_navmesh { bounds = { { 0, -1, -2 }, { 3, 1, 2 } } }:bounds()
+    local lower, upper = small_stage().world:bake_navmesh { region = { { 0, -1, -2 }, { 3, 1, 2 } } }:bounds()
     assert.is_true(lower.x > 0 and lower.z > -2 and upper.x < 3 and upper.z < 2 and upper.x - lower.x > 2)
   end)
 
@@ -222,8 +222,8 @@ describe("a bake", function()
       ['did you mean "tolerance"'] = { tolerence = 1 },
       ["either a profile or profiles"] = { profile = {}, profiles = { {} } },
       ["list of 1 to 16"] = { profiles = {} },
-      ["lower corner"] = { bounds = { { 1, 1, 1 }, { 0, 0, 0 } } },
-      ["two corners"] = { bounds = { 1, 2, 3 } },
+      ["lower corner"] = { region = { { 1, 1, 1 }, { 0, 0, 0 } } },
+      ["two corners"] = { region = { 1, 2, 3 } },
     } do
       assert.error_matches(function() world:bake_navmesh(options) end, "World:bake_navmesh: .*" .. message)
     end

@@ -116,7 +116,7 @@ describe("a cheating owner", function()
   end
 
   local function refused_as(code, forge, prepare)
-    local game <close> = match.new { link = LAGGY, clients = 2, server = { limits = { reach = 1 } } }
+    local game <close> = match.new { link = LAGGY, clients = 2, server = { owner_limits = { reach = 1 } } }
     local client, actor = game:lend(1, { 0, 0, 30 })
     game.link:run(0.6)
     if prepare then forge = prepare(game, client) or forge end

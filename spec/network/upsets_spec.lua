@@ -85,7 +85,7 @@ describe("a client", function()
   end)
 
   it("that joins sees all memory, past a field that cannot be sent or changes back", function()
-    local game <close> = match.new { clients = 0, server = { rate = 5 } }
+    local game <close> = match.new { clients = 0, server = { snapshot_rate = 5 } }
     local first, second = game.world:spawn(match.Person), game.world:spawn(match.Person, { position = { 5, 0, 5 } })
     first.memory.bag, second.memory.hp = print, 7
     assert.error_matches(function() game.link:run(0.3) end, "cannot be sent")
@@ -173,7 +173,7 @@ describe("an honest owner", function()
   end)
 
   it("keeps it when snapshots are rarer than the time-out", function()
-    local game <close> = match.new { link = LAGGY, server = { rate = 2, owner_timeout = 0.3 } }
+    local game <close> = match.new { link = LAGGY, server = { snapshot_rate = 2, owner_timeout = 0.3 } }
     local client = game:lend()
     game.link:run(1)
     assert.is_true(client:owns(client.actor))

@@ -155,7 +155,7 @@ describe("getting up", function()
     local function turn_of(bone) return select(2, character:bone(bone)) end
     local function wrist() return turn_of("left_forearm"):inverse() * turn_of "left_hand" end
     local lay, held = falls.positions(character), wrist()
-    character:stand_up { at = character:standing_room(), motion = "get_up_back", blend = 0.3 }
+    character:stand_up { position = character:standing_room(), motion = "get_up_back", blend = 0.3 }
     assert.near(0, falls.farthest_move(lay, falls.positions(character)), 0.005)
     for _ = 1, 18 do
       assert.is_true(character.ragdoll.blend < 1)
@@ -193,8 +193,8 @@ describe("getting up", function()
 
   it("can be done at once, for a respawn", function()
     local _, character = lying(scenery.stage(), 1)
-    assert.is_true(character:stand_up { at = { 5, 0.005, 5 }, blend = 0 })
+    assert.is_true(character:stand_up { position = { 5, 0.005, 5 }, blend = 0 })
     assert_upright(character)
-    assert.same({ nil, "not_limp", "the character is not limp" }, { character:stand_up { at = { 0, 0, 0 } } })
+    assert.same({ nil, "not_limp", "the character is not limp" }, { character:stand_up { position = { 0, 0, 0 } } })
   end)
 end)

@@ -19,7 +19,7 @@ describe("a rig", function()
     ['bone "head": its parent "neck" is missing'] = function(bones) bones.head.parent = "neck" end,
     ['bone "left_foot": it has no mass'] = function(bones) bones.left_foot.mass = nil end,
     ['bone "left_foot": mass must be'] = function(bones) bones.left_foot.mass = -1 end,
-    ['bone "left_shin": its limits are reversed'] = function(bones) bones.left_shin.lower = 3 end,
+    ['bone "left_shin": its limits are reversed'] = function(bones) bones.left_shin.limits[1] = 3 end,
     ['bone "left_shin": a hinge\'s axis'] = function(bones) bones.left_shin.axis = nil end,
     ['bone "head": radius must be'] = function(bones) bones.head.radius = 0 end,
     ['bone "head": cone must be a finite number'] = function(bones) bones.head.cone = 0 / 0 end,

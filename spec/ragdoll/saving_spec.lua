@@ -28,7 +28,7 @@ describe("a saved character", function()
     ["in mid-blend"] = function(character, stage)
       character:go_limp()
       stage.world:run(2)
-      character:stand_up { at = character:standing_room(), motion = "get_up_front" }
+      character:stand_up { position = character:standing_room(), motion = "get_up_front" }
       stage.world:run(0.1)
     end,
   }

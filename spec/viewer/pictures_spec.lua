@@ -11,7 +11,8 @@ local RED, GREEN, BLUE = solid "#ff0000", solid "#00ff00", solid "#0000ff"
 
 -- With a field of 90 degrees, 10 m away, a metre is 10 of the 200 pixels.
 local function from_the_front(origin)
-  return { size = { 200, 200 }, camera = { target = origin, yaw = 0, pitch = 0, distance = 10, field = math.pi / 2 } }
+  local camera = { target = origin, yaw = 0, pitch = 0, distance = 10, field_of_view = math.pi / 2 }
+  return { size = { 200, 200 }, camera = camera }
 end
 
 local function drawing_world()
@@ -98,7 +99,7 @@ describe("a picture #slow", function()
     assert.equal("blue", hue(picture, picture:locate { 96, 1, 70 }))
     picture = assert(world:screenshot(nil, { size = { 200, 100 }, layers = "paths" }))
     assert.equal("blue", hue(picture, 100, 50))
-    assert.is_true(world:drawing "scripts")
+    assert.is_true(world:is_drawing "scripts")
   end)
 
   it("puts several ticks side by side, seen from one place", function()
@@ -107,12 +108,12 @@ describe("a picture #slow", function()
     Ball:state("roll", function() world:draw_sphere({ (world.tick + 1) / 5, 0, 0 }, 1, RED) end)
     world:spawn(Ball)
     local options = from_the_front(kipup.zero)
-    options.frames, options.every, options.columns, options.layers = 4, 10, 2, "scripts"
+    options.frames, options.stride, options.columns, options.layers = 4, 10, 2, "scripts"
     local picture = assert(world:screenshot(nil, options))
     assert.same({ 30, 404, 404 }, { world.tick, picture.width, picture.height })
     assert.same({ "red", "red", "red" }, { hue(picture, 324, 100), hue(picture, 140, 304), hue(picture, 364, 304) })
     assert.equal("grey", hue(picture, 324, 304))
-    assert.is_false(world:drawing())
+    assert.is_false(world:is_drawing())
   end)
 
   it("is saved as a PNG of its size, or names the path that failed", function()
@@ -122,7 +123,7 @@ describe("a picture #slow", function()
     local file <close> = assert(io.open(path, "rb"))
     assert.same({ "\137PNG\r\n\26\n", 13, "IHDR", 123, 45, 25 }, { string.unpack(">c8I4c4I4I4", file:read "a") })
     assert.same(
-      { nil, "unwritable", "cannot write /no/such/folder/a.png: No such file or directory" },
+      { nil, "io", "cannot write /no/such/folder/a.png: No such file or directory" },
       { world:screenshot("/no/such/folder/a.png", { size = { 16, 16 } }) }
     )
   end)

@@ -203,7 +203,7 @@ describe("a flyer", function()
     block(world, { -10, -1, 0 }, { 10, 0, 4 })
     block(world, { 4.9, 0, 0 }, { 5.1, 3, 4 })
     block(world, { 4.9, 4.5, 0 }, { 5.1, 6, 4 })
-    return world, world:bake_voxels { lower = { 0, 0, 0 }, upper = { 10, 6, 4 }, cell = 0.25 }
+    return world, world:bake_voxels { region = { { 0, 0, 0 }, { 10, 6, 4 } }, cell = 0.25 }
   end
 
   it("takes off, goes through a window, and hovers at its goal", function()
@@ -231,7 +231,7 @@ describe("a flyer", function()
 
   it("walks on a navmesh and flies in voxels, on one path of a joined space", function()
     local world <close>, air = hangar()
-    local ground = world:bake_navmesh { bounds = { { -10, -1, 0 }, { 1, 1, 4 } } }
+    local ground = world:bake_navmesh { region = { { -10, -1, 0 }, { 1, 1, 4 } } }
     world.space = kipup.join_spaces { ground, air }
     world.space:add_portal { from = ground, to = air, entry = { 0, 0, 2 }, exit = { 1, 1, 2 } }
     local drone = world:spawn(Drone, { position = { -4, 0, 2 } })

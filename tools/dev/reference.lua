@@ -57,7 +57,7 @@ local function print_function(member)
     local name, about = result.about:match "^([%l.][^A-Z]-) (%u.*)"
     if not name and result.about:find "^%u" then name, about = "", result.about end
     returns[index] = (result.type .. " " .. (name or result.about)):gsub(" $", "")
-    notes[#notes + 1] = about and (name ~= "" and ("`%s`: "):format(name) or "") .. about
+    notes[#notes + 1] = about and (name ~= "" and not name:find "," and ("`%s`: "):format(name) or "") .. about
   end
   local call = ("`%s%s(%s)`"):format(member.separator, member.name, table.concat(parameters, ", "))
   print_row(call, returns[1] and "`" .. table.concat(returns, ", ") .. "`" or "", table.concat(notes, " "))

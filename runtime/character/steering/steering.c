@@ -54,7 +54,7 @@ static void steer(kp_world *world, int slot, const kp_steering *steering, bool l
   kp_steered straight = head_straight(world, self, steering);
   if (look || !steered->swerved) *steered = straight;
   if (self->mode != KP_CHARACTER_STANDING) return;
-  face(world, slot, straight.velocity, steering->turn);
+  face(world, slot, straight.velocity, steering->turn_rate);
   if (look && steering->avoid) kp_crowd_avoid(world, slot, steering, steered);
   self->input.velocity = steered->velocity;
 }
@@ -82,7 +82,7 @@ static kp_status check_steering(const kp_steering *steering, kp_error *error) {
   KP_TRY(kp_check_range("speed", steering->speed, 0, KP_MAX_CHARACTER_SPEED / 2, error));
   KP_TRY(kp_check_range("beyond", steering->beyond, 0, FLT_MAX, error));
   KP_TRY(kp_check_not_negative("hold", (float)steering->hold, error));
-  return kp_check_not_negative("turn", steering->turn, error);
+  return kp_check_not_negative("turn_rate", steering->turn_rate, error);
 }
 
 kp_status kp_character_steer(kp_world *world, kp_character character, const kp_steering *steering,

@@ -210,7 +210,7 @@ static kp_grid_layer *find_layer(kp_grid *grid, kp_layer_key key) {
 
 bool kp_grid_view(kp_lattice *lattice, const kp_profile *profile, bool hopeful) {
   kp_grid *grid = (kp_grid *)lattice->cells;
-  float least = KP_MOST_AREA_COST;
+  float least = KP_MAX_AREA_COST;
   float most = 0;
   for (kp_area area = 0; area < KP_AREA_COUNT; area++) {
     float cost = lattice->costs[area] = kp_profile_cost(profile, area);

@@ -120,7 +120,7 @@ static kp_status check_has_cells(const kp_space *space, kp_error *error) {
   return kp_misuse(error, "a space of kind %s has no cells", space->kind->name);
 }
 
-kp_status kp_cells_layout(const kp_space *space, kp_cell_layout *layout, kp_error *error) {
+kp_status kp_cells_get_layout(const kp_space *space, kp_cell_layout *layout, kp_error *error) {
   KP_TRY(check_has_cells(space, error));
   *layout = ((const kp_cell_space *)space)->layout;
   return KP_OK;

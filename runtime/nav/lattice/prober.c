@@ -16,10 +16,10 @@ static int cells_across(float lower, float upper, float cell) {
 
 kp_status kp_bake_layout(const kp_cell_bake *bake, bool flat, kp_cell_layout *layout,
                          kp_error *error) {
-  kp_vec3 lower = bake->bounds.lower;
-  kp_vec3 upper = bake->bounds.upper;
-  KP_TRY(kp_check_vector("lower", lower, error));
-  KP_TRY(kp_check_vector("upper", upper, error));
+  kp_vec3 lower = bake->region.lower;
+  kp_vec3 upper = bake->region.upper;
+  KP_TRY(kp_check_vector("the region's lower corner", lower, error));
+  KP_TRY(kp_check_vector("the region's upper corner", upper, error));
   KP_TRY(kp_check_range("cell", bake->cell, 0.01F, 1000, error));
   KP_TRY(kp_check_range("step", bake->step, 0, 100, error));
   kp_cell size = {cells_across(lower.x, upper.x, bake->cell),

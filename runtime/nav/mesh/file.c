@@ -39,7 +39,7 @@ static void pass_settings(kp_cursor *cursor, kp_bake_settings *settings, kp_prof
   profile->abilities = (uint32_t)kp_pass_bits(cursor, profile->abilities, 4);
   for (int i = 0; i < KP_AREA_COUNT; i++) kp_pass_any_float(cursor, &profile->costs[i]);
   settings->two_sided = kp_pass_flag(cursor, settings->two_sided);
-  pass_bounds(cursor, &settings->bounds);
+  pass_bounds(cursor, &settings->region);
 }
 
 static void pass_entry(kp_cursor *cursor, tile_entry *entry) {
@@ -176,8 +176,9 @@ static kp_status read_header(kp_cursor *file, header *head, kp_error *error) {
   kp_pass_bits(file, 0, MAGIC_SIZE);
   uint64_t version = kp_pass_bits(file, 0, 4);
   if (!file->is_bad && version != VERSION) {
-    return kp_fail(error, "version", "it is of version %u, and this kipup reads version %d",
-                   (unsigned)version, VERSION);
+    return kp_fail(error, version > VERSION ? "newer" : "corrupt",
+                   "it is of version %u, and this kipup reads version %d", (unsigned)version,
+                   VERSION);
   }
   size_t size = kp_pass_bits(file, 0, 4);
   uint64_t checksum = kp_pass_bits(file, 0, 8);

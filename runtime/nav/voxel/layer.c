@@ -7,8 +7,8 @@
 enum {
   // A row of 64 voxels starts this far before the apron, which is further than any body reaches.
   LEAD = 23,
-  MOST_STEPS = KP_WIDEST_VOXEL_BODY / 2 + 2,
-  MOST_STEPS_UP = KP_TALLEST_VOXEL_BODY / 2 + 2,
+  MOST_STEPS = KP_MAX_VOXEL_BODY_WIDTH / 2 + 2,
+  MOST_STEPS_UP = KP_MAX_VOXEL_BODY_HEIGHT / 2 + 2,
 };
 
 // Which voxels a body at a node touches. Along each axis a node lies in one voxel, or on the edge

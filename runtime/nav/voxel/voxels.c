@@ -21,12 +21,12 @@ static kp_status serves(const kp_space *space, const kp_profile *profile, kp_err
     return kp_fail(error, "profile", "these voxels are water, and the body does not swim");
   }
   float cell = voxels->cells.layout.cell;
-  if (2 * profile->radius + profile->margin <= KP_WIDEST_VOXEL_BODY * cell &&
-      profile->height + profile->margin <= KP_TALLEST_VOXEL_BODY * cell) {
+  if (2 * profile->radius + profile->margin <= KP_MAX_VOXEL_BODY_WIDTH * cell &&
+      profile->height + profile->margin <= KP_MAX_VOXEL_BODY_HEIGHT * cell) {
     return KP_OK;
   }
   return kp_fail(error, "profile", "the body is more than %d voxels wide or %d tall",
-                 KP_WIDEST_VOXEL_BODY, KP_TALLEST_VOXEL_BODY);
+                 KP_MAX_VOXEL_BODY_WIDTH, KP_MAX_VOXEL_BODY_HEIGHT);
 }
 
 // Clearing what was never added needs no memory.
@@ -137,7 +137,7 @@ bool kp_voxels_may_block(const kp_voxels *voxels, uint32_t volumes, kp_cell_box 
   return false;
 }
 
-kp_status kp_voxels_medium(const kp_space *voxels, kp_medium *medium, kp_error *error) {
+kp_status kp_voxels_get_medium(const kp_space *voxels, kp_medium *medium, kp_error *error) {
   KP_TRY(kp_space_check_kind(voxels, &kp_voxels_kind, error));
   *medium = ((const kp_voxels *)voxels)->medium;
   return KP_OK;

@@ -72,7 +72,7 @@ local function start_rising(character, options)
   local speed = sliding_speed(character)
   if speed > (options.max_speed or 1.5) then return nil, "moving", ("it is still moving at %.1f m/s"):format(speed) end
   return character:stand_up {
-    at = position,
+    position = position,
     normal = normal_or_code --[[@as kipup.vec3]],
     motion = matching_motion(character, options),
     blend = options.blend,

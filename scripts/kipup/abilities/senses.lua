@@ -14,8 +14,8 @@ local kipup, cos, acos, sqrt = core.api, core.math.cos, core.math.acos, math.sqr
 ---@field range? number 20 m by default.
 ---@field half_angle? number From straight ahead to the rim of the cone; 60 degrees by default.
 ---@field flat? boolean Makes it a sector on the ground: height then counts for neither angle nor range.
----@field height? number Of the eyes above the feet; 90% of the present height by default.
----@field layers? string|string[] The layers that block sight; all by default. Characters never do.
+---@field elevation? number Of the eyes above the feet; 90% of the present height by default.
+---@field walls? string|string[] The layers that block sight; all by default. Characters never do.
 ---@field tag? string For `sees`: only actors with this tag.
 ---@field every? number For `sees`: looks only once in this many seconds, and sees nobody in between.
 ---@field accept? fun(actor: kipup.Actor): any For `sees`: only actors for which this is true.
@@ -24,8 +24,8 @@ local EYES = {
   range = check.positive,
   half_angle = targets.check_half_angle,
   flat = check.boolean,
-  height = check.number,
-  layers = check.any,
+  elevation = check.number,
+  walls = check.any,
   tag = check.string,
   every = check.positive,
   accept = check.callback,
@@ -57,9 +57,9 @@ end
 local function open_eyes(actor, eyes)
   local character = actor.character
   eye[1], eye[2], eye[3], forward_x, forward_z = character:locate()
-  eye[2] = eye[2] + (eyes.height or character.height * HEAD)
+  eye[2] = eye[2] + (eyes.elevation or character.height * HEAD)
   range, flat, least_cosine = eyes.range or RANGE, eyes.flat, cos(eyes.half_angle or HALF_ANGLE)
-  blockers.layers, ignored[1] = eyes.layers, actor
+  blockers.layers, ignored[1] = eyes.walls, actor
 end
 
 local function draw(world, eyes)
@@ -126,7 +126,7 @@ function Actor:can_see(target, eyes)
   ability.character(self, where)
   target, eyes = targets.check(where, world, target), check_eyes(where, eyes)
   open_eyes(self, eyes)
-  if world:drawing "sight" then draw(world, eyes) end
+  if world:is_drawing "sight" then draw(world, eyes) end
   local distance, code, cause = look_at(world, target)
   if code then return explain(eyes, distance, code, cause) end
   return true
@@ -161,7 +161,7 @@ function Actor:sees(eyes)
   eyes = check_eyes("Actor:sees", eyes)
   -- Each actor has its own beat, so a crowd's looks are spread over the ticks.
   local looks = not eyes.every or (world.tick + self.id) % math.max(world:ticks_in(eyes.every), 1) == 0
-  local draws = world:drawing "sight"
+  local draws = world:is_drawing "sight"
   if looks or draws then open_eyes(self, eyes) end
   if draws then draw(world, eyes) end
   if not looks then return nil end

@@ -38,7 +38,7 @@ local function scan(actor, where, options)
       blows[#blows + 1] = melee.blow(actor, hit, (hit.point - middle):level(), options)
     end
   end
-  if world:drawing "swings" then
+  if world:is_drawing "swings" then
     world:draw_capsule(center - half, center + half, radius, { layer = "swings", filled = true, color = "#f0561d28" })
   end
   return blows

@@ -123,7 +123,7 @@ local function search(swing, first, last)
 end
 
 local function draw(swing)
-  local world, pen = swing.actor.world, { layer = "swings", seconds = 0.3, filled = true, color = "#f0561d28" }
+  local world, pen = swing.actor.world, { layer = "swings", time = 0.3, filled = true, color = "#f0561d28" }
   local parts = math.min(swing.travel // 0.3 + 1, 32)
   for part = 1, parts do
     local fraction = part / parts
@@ -150,7 +150,7 @@ local function cut(swing, progress)
   set_way(swing, from, to)
   local _ <close> = melee.rewind(actor)
   search(swing, 0, 1)
-  if actor.world:drawing "swings" then draw(swing) end
+  if actor.world:is_drawing "swings" then draw(swing) end
 end
 
 local function animate(actor, options, stage, ticks)

@@ -21,7 +21,7 @@ local JOSTLING = 4 -- How many times as patient it is while a crowd keeps it mov
 ---@field speed? number 1.5 m/s by default.
 ---@field within? number How near is near enough. By default right on a point, or touching a character.
 ---@field space? kipup.Space In place of the actor's or the world's.
----@field turn? number Radians a second at which it faces the way it goes; 10 by default.
+---@field turn_rate? number Radians a second at which it faces the way it goes; 10 by default.
 ---@field avoid? boolean Whether it steps round other characters; true by default.
 ---@field patience? number Seconds on one spot after which it is "stuck"; 3 by default.
 ---@field partial? boolean Go as near as it can to a goal that it cannot reach, and fail there.
@@ -32,7 +32,7 @@ local OPTIONS = {
   speed = check.between(0.001, 500),
   within = check.between(0, 1000),
   space = check.that("a navigation space", function(value) return core.space_types[kind_of(value)] end),
-  turn = check.between(0, 1e6),
+  turn_rate = check.between(0, 1e6),
   avoid = check.boolean,
   patience = check.positive,
   partial = check.boolean,
@@ -89,8 +89,8 @@ end
 function Walk:start_leg()
   local route, character, leg = self.route, self.character, self.route.leg
   self.aim, self.distance, self.sweep_at, self.steering.beyond = route:point(leg), nil, 0, route.beyond
-  if route.path and (route.path:afloat(leg) or not character.profile:can "fly" or route.space.kind == "joined") then
-    character.flying = route.path:afloat(leg)
+  if route.path and (route.path:is_afloat(leg) or not character.profile:can "fly" or route.space.kind == "joined") then
+    character.flying = route.path:is_afloat(leg)
   end
 end
 
@@ -179,8 +179,8 @@ function Walk:review()
   -- A crowd may keep a walker off a corner for ever, so it goes on as soon as it sees past.
   if self.swerved and route.leg < route.count and not route:link(route.leg) and not route.blockers[1] then
     local from = route:to_space(self.character.position, self.character.flying)
-    local to = route:to_space(route:point(route.leg + 1), route.path:afloat(route.leg + 1))
-    if route.space:is_clear(from, to, route.request.profile) then self:next_leg() end
+    local to = route:to_space(route:point(route.leg + 1), route.path:is_afloat(route.leg + 1))
+    if route.space:is_clear(from, to, { profile = route.request.profile }) then self:next_leg() end
   end
   return self:sweep_ahead()
 end
@@ -243,7 +243,7 @@ function Walk:draw()
   local points = { self.character.position }
   for leg = self.route.leg, self.route.count do points[#points + 1] = self.route:point(leg) end
   local world = self.actor.world
-  world:draw_path(points, { layer = "paths", seconds = (self.review_at - world.tick) / world.hz })
+  world:draw_path(points, { layer = "paths", time = (self.review_at - world.tick) / world.hz })
 end
 
 ---The core holds the course meanwhile, so it sleeps until a review is due or the leg could end.
@@ -272,7 +272,9 @@ local function new_walk(actor, target, options)
     moves = moves,
     options = options,
     route = route,
-    steering = { turn = options.turn, avoid = options.avoid, ignore = other, space = route.space, hold = 2 * interval },
+    steering = {
+      turn_rate = options.turn_rate, avoid = options.avoid, ignore = other, space = route.space, hold = 2 * interval,
+    },
     interval = interval,
     speed = speed,
     within = within,
@@ -301,7 +303,7 @@ function Actor:walk_to(target, options)
     if world.tick >= walk.review_at then
       going, code, detail = walk:review()
       walk:schedule_review()
-      if going and world:drawing "paths" and walk.route.path then walk:draw() end
+      if going and world:is_drawing "paths" and walk.route.path then walk:draw() end
     end
     if going then walk:sleep() end
   end

@@ -20,7 +20,7 @@ local MAX_ACTORS = 1000000
 ---@field tag? string|string[] Besides those of the behaviour.
 ---@field memory? table Copied over the behaviour's defaults.
 ---@field state? string In place of the behaviour's `start`.
----@field space? any Where the actor finds paths.
+---@field space? kipup.Space Where the actor finds paths.
 
 local SPAWN_OPTIONS = {
   position = check.vec3,

@@ -53,7 +53,7 @@ local OF_THE_STATE = { run = true, state = true }
 ---@field immune_until integer
 ---@field origin string
 ---@field position? kipup.vec3 Of an actor with no character.
----@field space? any
+---@field space? kipup.Space
 ---@field restored? table Its data in a save, until it has joined the world.
 
 ---Runs `action(record, ...)` now, or when the actor's own running task gives way.

@@ -6,7 +6,7 @@ local output = {}
 ---@param path string
 ---@param mode openmode
 ---@param bytes string
----@return boolean? written, string? code, string? detail
+---@return true? written, string? code, string? detail
 local function write(path, mode, bytes)
   local file, problem = io.open(path, mode)
   if file then
@@ -16,12 +16,12 @@ local function write(path, mode, bytes)
     if not problem then return true end
     problem = path .. ": " .. problem
   end
-  return nil, "unwritable", "cannot write " .. problem
+  return nil, "io", "cannot write " .. problem
 end
 
 ---@param path string
 ---@param bytes string
----@return boolean? written, string? code, string? detail
+---@return true? written, string? code, string? detail
 function output.write(path, bytes) return write(path, "wb", bytes) end
 
 ---Finds out whether a file could be written, and leaves it as it was.

@@ -38,7 +38,7 @@ end
 ---@param path? string
 ---@param options? kipup.ScreenshotOptions
 ---@return kipup.Picture? picture
----@return string? code "no_viewer", "no_display", "no_opengl" or "unwritable".
+---@return ("no_viewer"|"no_display"|"no_opengl"|"io")? code
 ---@return string? detail
 function World:screenshot(path, options)
   check_world("World:screenshot", "self", self)
@@ -51,7 +51,7 @@ end
 ---Begins a contact sheet whose frames you add yourself, at the moments that matter.
 ---@param options? kipup.PictureOptions
 ---@return kipup.ContactSheet? sheet
----@return string? code "no_viewer".
+---@return "no_viewer"? code
 ---@return string? detail
 function World:contact_sheet(options)
   check_world("World:contact_sheet", "self", self)
@@ -61,9 +61,9 @@ function World:contact_sheet(options)
 end
 
 ---Opens the viewer's window, and runs the world in real time until the window is closed.
----@param options? kipup.PlayOptions
----@return boolean? shown
----@return string? code "no_viewer", "no_display", "no_opengl" or "controls".
+---@param options? kipup.WindowOptions
+---@return true? shown
+---@return ("no_viewer"|"no_display"|"no_opengl"|"controls")? code
 ---@return string? detail
 function World:play(options)
   games.between_ticks(self, "World:play")

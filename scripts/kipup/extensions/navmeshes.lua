@@ -53,7 +53,7 @@ function Navmesh:save(path)
 end
 
 ---Loads the unloaded tiles that a region touches, or all of them, from the navmesh's file. Fails
----with "io", "corrupt", "version" or "mismatch", and then loads none.
+---with "io", "corrupt", "newer" or "mismatch", and then loads none.
 ---@param path string
 ---@param region? kipup.Region
 ---@return true? ok, string? code, string? detail

@@ -9,8 +9,6 @@ local kipup = core.api
 ---@class kipup.World
 ---@field server? kipup.Server Set while the world is a server.
 ---@field client? kipup.Client Set once the world is a client.
----Internal from here on.
----@field rewind? fun(actor: kipup.Actor): table? The server's `rewind`, for the melee scripts.
 local World = core.World
 
 ---@class kipup.Actor

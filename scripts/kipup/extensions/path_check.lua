@@ -18,7 +18,7 @@ local check_path, check_world = check.kind "Path", check.kind "World"
 ---@return kipup.vec3
 local function feet_at(path, index)
   local x, y, z = path:point(index)
-  return core.api.vec3(x, path:afloat(index) and y - path.profile.height / 2 or y, z)
+  return core.api.vec3(x, path:is_afloat(index) and y - path.profile.height / 2 or y, z)
 end
 
 ---Moves the path's real body along each leg but the links, and tells where that fails.
@@ -33,7 +33,7 @@ function Path:check(world)
   local found, first_detail = {}, nil
   for leg = 1, #self - 1 do
     if (self:link(leg) or "portal") == "portal" then
-      local body = { profile = self.profile, flying = self:afloat(leg) or self:afloat(leg + 1) }
+      local body = { profile = self.profile, flying = self:is_afloat(leg) or self:is_afloat(leg + 1) }
       local clear, code, detail, reached, obstacle = world:can_move(feet_at(self, leg), feet_at(self, leg + 1), body)
       if not clear then
         found[#found + 1] = { leg = leg, code = code, position = reached, body = obstacle }

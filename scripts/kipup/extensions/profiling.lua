@@ -10,7 +10,8 @@ local DEFAULT_BUDGET = 0.003
 local OPTIONS = { budget = check.positive, trace = check.boolean }
 
 ---@class kipup.World
----@field profiler? kipup.Profiler The library's own; use `stats`.
+---Internal from here on.
+---@field profiler? kipup.Profiler
 local World = core.World
 
 ---Starts timing the world's ticks, from zero. It never changes what happens in them.
@@ -30,7 +31,7 @@ end
 
 ---Where the time has gone since the profiler started.
 ---@return kipup.Stats? stats
----@return string? code "not_profiling".
+---@return "not_profiling"? code
 ---@return string? detail
 function World:stats()
   check_world("World:stats", "self", self)
@@ -40,8 +41,8 @@ end
 
 ---Writes the ticks so far in the Chrome trace format, which Perfetto opens.
 ---@param path string
----@return boolean? written
----@return string? code "not_profiling" or "unwritable".
+---@return true? written
+---@return ("not_profiling"|"io")? code
 ---@return string? detail
 function World:save_trace(path)
   check_world("World:save_trace", "self", self)

@@ -113,7 +113,7 @@ savers.Path = {
       local link, link_id = path:link(index)
       points[index] = {
         position = kipup.vec3(path:point(index)), link = link, link_id = link_id,
-        afloat = path:afloat(index) or nil, part = numbers[path:part(index)],
+        afloat = path:is_afloat(index) or nil, part = numbers[path:part(index)],
       }
     end
     return { space = path.space, points = points, facts = fields_of(path, { "length", "cost", "partial", "profile" }) }

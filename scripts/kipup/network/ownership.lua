@@ -53,7 +53,7 @@ local BLAST_RADIUS = 5 -- The default of `World:explode`.
 ---@param options kipup.ServerOptions
 ---@return kipup.core.Ownership
 function ownerships.new(server, options)
-  local self = { server = server, limits = options.limits, falls = {}, lent = {}, epoch = 0 }
+  local self = { server = server, limits = options.owner_limits, falls = {}, lent = {}, epoch = 0 }
   self.silence, self.ended = server.world:ticks_in(options.owner_timeout or 1), setmetatable({}, { __mode = "k" })
   return setmetatable(self, Ownership)
 end

@@ -23,11 +23,11 @@ local MOST_EVENTS_A_TICK = 20000 -- So that a flood cannot keep the tick from st
 ---@field args? any[] For those two.
 ---@field token? string What a client must give to join.
 ---@field max_players? integer 32 by default.
----@field rate? number Snapshots a second; 20 by default.
+---@field snapshot_rate? number Snapshots a second; 20 by default.
 ---@field bandwidth? number Bytes a second for each client, headers included; 64,000 by default.
 ---@field rewind? number The most seconds by which melee is judged in the past; 0.3 by default.
 ---@field owner_timeout? number Seconds of silence after which it takes a ragdoll over; 1 by default.
----@field limits? kipup.OwnerLimits
+---@field owner_limits? kipup.OwnerLimits
 
 local LIMITS = { speed = check.between(0, 1e6), reach = check.between(0, 1e6), joint_gap = check.between(0, 1e6) }
 
@@ -37,11 +37,11 @@ local OPTIONS = {
   args = check.table,
   token = check.string,
   max_players = check.between(1, 1024),
-  rate = check.between(1, 1000),
+  snapshot_rate = check.between(1, 1000),
   bandwidth = check.between(8000, 1e9),
   rewind = check.between(0, 1),
   owner_timeout = check.positive,
-  limits = function(where, _, limits) return check.options(where .. ": limits", limits, LIMITS) end,
+  owner_limits = function(where, _, limits) return check.options(where .. ": owner_limits", limits, LIMITS) end,
 }
 
 ---A world that clients join. Stepping the world runs it.
@@ -333,7 +333,7 @@ function servers.new(world, options)
   local server = setmetatable(endpoint, Server) --[[@as kipup.Server]]
   server.players, server.visitors, server.by_actor, server.joins = {}, {}, {}, 0
   server.token, server.max_players = options.token, options.max_players or 32
-  server.interval = math.max(1, math.floor(world.hz / (options.rate or 20) + 0.5))
+  server.interval = math.max(1, math.floor(world.hz / (options.snapshot_rate or 20) + 0.5))
   server.allowance = (options.bandwidth or 64000) * server.interval / world.hz
   server.longest_rewind = world:ticks_in(options.rewind or 0.3)
   server.level, server.catalogue = core.level_hash(world), catalogues.new(world)

@@ -22,8 +22,7 @@ local tables = {}
 ---@field axis? kipup.Vector What a hinge turns about, or a ball twists about; along the capsule for a ball.
 ---@field cone? number How far a ball swings from the middle of its cone; 45 degrees.
 ---@field cone_axis? kipup.Vector The middle of the cone; `axis` by default.
----@field lower? number The least twist or hinge angle; -30 degrees.
----@field upper? number The greatest; 30 degrees.
+---@field limits? [number, number] The least and greatest twist or hinge angle; 30 degrees each way.
 ---@field friction? number In N m; by default it suits the weight that the joint carries.
 
 ---@alias kipup.MotionName "idle"|"walk"|"run"|"swing"|"get_up_back"|"get_up_front"|"crouch"|"crouch_walk"
@@ -48,8 +47,9 @@ local BONE = {
   axis = check.vec3,
   cone = check.number,
   cone_axis = check.vec3,
-  lower = check.number,
-  upper = check.number,
+  limits = check.that("{ lower, upper }", function(value)
+    return type(value) == "table" and #value == 2 and math.type(value[1]) ~= nil and math.type(value[2]) ~= nil
+  end),
   friction = check.not_negative,
 }
 

@@ -17,7 +17,7 @@ local trace = require "kipup.storage.trace"
 ---@field scripts table<string, string> The first text of each file, by path.
 ---@field entries table<integer, table[]> By tick.
 ---@field traces string[]
----@field finished boolean False if the recorder never closed it.
+---@field complete boolean False if the recorder never closed it.
 ---@field has_stops? boolean
 
 local check_version = check.that("a version", function(text)
@@ -93,8 +93,8 @@ return function(bytes, partial)
     refusal.raise("newer", "it was made by kipup %s, and this is %s", recording.simulation, core.api.version)
   end
   recording.scripts, recording.entries, recording.traces = {}, {}, {}
-  recording.finished = payloads[#payloads] == ""
-  for index = 2, #payloads - (recording.finished and 1 or 0) do
+  recording.complete = payloads[#payloads] == ""
+  for index = 2, #payloads - (recording.complete and 1 or 0) do
     add_block(recording, check_block("the recording", "block", decode.graph(payloads[index])))
   end
   return recording

@@ -26,7 +26,7 @@ local worlds = require "kipup.world"
 ---@field game? string The game file that it runs.
 ---@field first_tick integer
 ---@field last_tick integer
----@field finished boolean False if the recording process died.
+---@field complete boolean False if the recording process died.
 ---@field difference? kipup.Difference
 ---@field unverified? string Why the ticks are not being compared.
 ---Internal from here on.
@@ -243,7 +243,7 @@ end
 ---@param options kipup.ReplayOptions
 ---@return kipup.Replay
 return function(recording, options)
-  local replay = { recording = recording, options = options, finished = recording.finished }
+  local replay = { recording = recording, options = options, complete = recording.complete }
   replay.first_tick, replay.last_tick = recording.tick, recording.tick + #recording.traces
   if recording.simulation ~= core.api.version then
     replay.unverified = ("it was made by kipup %s, and this is %s"):format(recording.simulation, core.api.version)

@@ -58,7 +58,7 @@ end
 function Route:point(index)
   if not self.path then return self.goal end
   local x, y, z = self.path:point(index)
-  return vec3(x, self.path:afloat(index) and y - self.actor.character.height / 2 or y, z)
+  return vec3(x, self.path:is_afloat(index) and y - self.actor.character.height / 2 or y, z)
 end
 
 ---The link that starts at a point, if one does.
@@ -134,7 +134,7 @@ function Route:plan(goal)
   self:forget_moved_blockers()
   local path, code, detail = self:search(goal, false)
   -- Only a search tells which part of a joined space the goal is in.
-  if path and self.space.kind == "joined" and path:afloat(#path) then path = self:search(goal, true) or path end
+  if path and self.space.kind == "joined" and path:is_afloat(#path) then path = self:search(goal, true) or path end
   if not path and code == "unreachable" and self.blockers[1] then
     return nil, "blocked", ("%s is in the way, with no way round it"):format(self.blockers[#self.blockers].body)
   end

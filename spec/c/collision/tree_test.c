@@ -66,9 +66,9 @@ static void switch_ball(crowd *scene, ball *switched) {
 
 static void change_motion(crowd *scene, const ball *changed) {
   kp_body_state now;
-  assert_ok(kp_body_read(scene->world, changed->body, &now, NULL));
+  assert_ok(kp_body_get_state(scene->world, changed->body, &now, NULL));
   now.definition.motion = pick(scene, 3);
-  assert_ok(kp_body_redefine(scene->world, changed->body, &now.definition, NULL));
+  assert_ok(kp_body_set_definition(scene->world, changed->body, &now.definition, NULL));
 }
 
 static void change_one(crowd *scene) {

@@ -20,7 +20,7 @@ static kp_world *make_world(bool sleep) {
 
 static bool is_asleep(const kp_world *world, kp_body body) {
   kp_body_state state;
-  assert_ok(kp_body_read(world, body, &state, NULL));
+  assert_ok(kp_body_get_state(world, body, &state, NULL));
   return state.asleep;
 }
 

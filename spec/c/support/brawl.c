@@ -62,7 +62,7 @@ static void add_props(kp_world *world) {
     kp_vec3 anchor = {0.5F, 2 + 0.8F * (float)kind, 0};
     kp_joint joint;
     require(kp_joint_place(world, &link, anchor, KP_FORWARD, NULL));
-    require(kp_joint_create(world, &link, &joint, NULL));
+    require(kp_world_add_joint(world, &link, &joint, NULL));
   }
   definition.motion = KP_KINEMATIC;
   definition.transform.position = (kp_vec3){-4, 0.4F, 1.5F};

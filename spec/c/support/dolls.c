@@ -125,7 +125,7 @@ doll doll_add(kp_world *world, const doll_table *table, doll_start start) {
     joint.lower = part->lower;
     joint.upper = part->upper;
     joint.friction = part->friction;
-    require(kp_joint_create(world, &joint, &made.joints[i], NULL));
+    require(kp_world_add_joint(world, &joint, &made.joints[i], NULL));
   }
   return made;
 }
@@ -133,7 +133,7 @@ doll doll_add(kp_world *world, const doll_table *table, doll_start start) {
 void doll_read(const kp_world *world, const kp_body *bodies, kp_transform parts[DOLL_PARTS]) {
   for (int i = 0; i < DOLL_PARTS; i++) {
     kp_body_state state;
-    require(kp_body_read(world, bodies[i], &state, NULL));
+    require(kp_body_get_state(world, bodies[i], &state, NULL));
     parts[i] = state.definition.transform;
   }
 }

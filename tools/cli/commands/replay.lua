@@ -38,7 +38,7 @@ function command.main(arguments)
   session:loop(arguments.ticks)
   session.failures = 0 -- A script error that was recorded is part of a faithful replay.
   local status = session:finish()
-  if not replay.finished then print "the recording was never closed, so it may lack its last second" end
+  if not replay.complete then print "the recording was never closed, so it may lack its last second" end
   print(verdict(replay))
   return replay.difference and 1 or status
 end

@@ -54,11 +54,12 @@ local CAMERA_SETTINGS = {
   eye = to_point,
   yaw = degrees(-360, 360),
   pitch = degrees(-90, 90),
-  field = degrees(1, 170),
+  field_of_view = degrees(1, 170),
   distance = convert.number(0.05, 20000),
   fit = function(text) return (text == "all" or text == "action") and text end,
 }
-local CAMERA_FORMS = "target=TAG or X,Y,Z; eye=X,Y,Z; yaw=, pitch=, field= in degrees; distance=; fit=all or action"
+local CAMERA_FORMS =
+  "target=TAG or X,Y,Z; eye=X,Y,Z; yaw=, pitch=, field_of_view= in degrees; distance=; fit=all or action"
 
 ---@param text string
 ---@return table?, string?
@@ -79,7 +80,7 @@ end
 function option.define(parser)
   parser:option("--screenshot", "Write a picture of the last tick. Needs no display."):argname "OUT.png"
   parser:option("--frames", "Make that a contact sheet of so many ticks."):argname "N":convert(convert.integer(1, 64))
-  parser:option("--every", "The ticks between those frames. By default they are spread over --ticks.")
+  parser:option("--stride", "The ticks between those frames. By default they are spread over --ticks.")
     :argname "N":convert(convert.integer(1, 1 << 53))
   parser:option("--camera", "For the picture, some of: " .. CAMERA_FORMS .. ".")
     :argname '"KEY=VALUE ..."':convert(to_camera)
@@ -92,7 +93,7 @@ end
 ---@param arguments table
 local function check_prospects(arguments)
   if not arguments.screenshot then
-    local stray = arguments.frames and "frames" or arguments.every and "every" or arguments.camera and "camera"
+    local stray = arguments.frames and "frames" or arguments.stride and "stride" or arguments.camera and "camera"
     if stray then error(("--%s shapes a picture, so it needs --screenshot"):format(stray), 0) end
     return
   end
@@ -114,7 +115,7 @@ end
 ---@param session kipup.cli.Session
 function option.open(session)
   local ticks, count = session.arguments.ticks, session.arguments.frames or 1
-  interval = session.arguments.every or ticks and math.max(ticks // count, 1) or USUAL_INTERVAL
+  interval = session.arguments.stride or ticks and math.max(ticks // count, 1) or USUAL_INTERVAL
   final_tick = session.world.tick + (ticks or 0)
 end
 

@@ -12,7 +12,7 @@ local MARGIN = 1.06
 ---@field yaw number 0 looks along -Z, and positive turns left.
 ---@field pitch number Positive looks down.
 ---@field distance number
----@field field number The upright field of view.
+---@field field_of_view number The upright field of view.
 local Camera = {}
 Camera.__index = Camera
 
@@ -22,10 +22,11 @@ Camera.__index = Camera
 ---@return number
 local function clamp(value, least, most) return math.max(least, math.min(value, most)) end
 
----@param options { yaw?: number, pitch?: number, distance?: number, field?: number }
+---@param options { yaw?: number, pitch?: number, distance?: number, field_of_view?: number }
 ---@return kipup.viewer.Camera
 function Camera.new(options)
-  local self = setmetatable({ target = kipup.zero, yaw = 0, pitch = 0, field = options.field or math.rad(40) }, Camera)
+  local field_of_view = options.field_of_view or math.rad(40)
+  local self = setmetatable({ target = kipup.zero, yaw = 0, pitch = 0, field_of_view = field_of_view }, Camera)
   self:turn(options.yaw or math.rad(30), options.pitch or math.rad(30))
   self:set_distance(options.distance or 6)
   return self
@@ -72,7 +73,7 @@ end
 ---@param aspect number The picture's width over its height.
 function Camera:fit(lower, upper, aspect)
   local forward, right, up = self:axes()
-  local slope, distance = math.tan(self.field / 2) / MARGIN, 1
+  local slope, distance = math.tan(self.field_of_view / 2) / MARGIN, 1
   for corner = 0, 7 do
     local x, y, z = corner & 1 == 0 and lower.x, corner & 2 == 0 and lower.y, corner & 4 == 0 and lower.z
     local offset = vec3(x or upper.x, y or upper.y, z or upper.z) - self.target
@@ -92,7 +93,7 @@ function Camera:project(point, width, height)
   local offset = point - self:eye()
   local depth = offset:dot(forward)
   if depth <= 0 then return nil end
-  local scale = height / 2 / math.tan(self.field / 2) / depth
+  local scale = height / 2 / math.tan(self.field_of_view / 2) / depth
   return width / 2 + offset:dot(right) * scale, height / 2 - offset:dot(up) * scale
 end
 
@@ -104,7 +105,7 @@ end
 ---@return kipup.vec3
 function Camera:ray(x, y, width, height)
   local forward, right, up = self:axes()
-  local scale = math.tan(self.field / 2) / (height / 2)
+  local scale = math.tan(self.field_of_view / 2) / (height / 2)
   return (forward + right * ((x - width / 2) * scale) + up * ((height / 2 - y) * scale)):normalized()
 end
 

@@ -21,7 +21,9 @@ Director.__index = Director
 
 ---@return kipup.viewer.Director
 function Director.new()
-  local camera = Camera.new { yaw = 0, pitch = math.rad(55), distance = FOLLOWING_DISTANCE, field = math.rad(45) }
+  local camera = Camera.new {
+    yaw = 0, pitch = math.rad(55), distance = FOLLOWING_DISTANCE, field_of_view = math.rad(45),
+  }
   return setmetatable({ camera = camera, wants_player = true }, Director)
 end
 
@@ -83,7 +85,7 @@ end
 function Director:pan(x, y, height)
   local camera = self.camera
   local ahead, right = camera:ground_axes()
-  local metres = 2 * camera.distance * math.tan(camera.field / 2) / height
+  local metres = 2 * camera.distance * math.tan(camera.field_of_view / 2) / height
   self:follow(nil)
   camera.target = camera.target + (ahead * (y / math.max(math.sin(camera.pitch), 0.3)) - right * x) * metres
 end
@@ -119,7 +121,7 @@ function Director:pick(actors, x, y, width, height)
   local camera = self.camera
   local eye, ray, best, least = camera:eye(), camera:ray(x, y, width, height), nil, 1
   for _, actor in ipairs(actors) do
-    local share = frames.focus(actor) and miss(actor, eye, ray, camera.field / height) or 1
+    local share = frames.focus(actor) and miss(actor, eye, ray, camera.field_of_view / height) or 1
     if share < least then best, least = actor, share end
   end
   return best

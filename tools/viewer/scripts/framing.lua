@@ -16,7 +16,7 @@ local OPTIONS = {
   yaw = check.number,
   pitch = check.between(-math.pi / 2, math.pi / 2, "from -pi / 2 to pi / 2 radians"),
   distance = check.positive,
-  field = check.between(0.01, 3, "from 0.01 to 3 radians"),
+  field_of_view = check.between(0.01, 3, "from 0.01 to 3 radians"),
   fit = check.choice("action", "all"),
 }
 

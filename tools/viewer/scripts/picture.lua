@@ -53,7 +53,7 @@ end
 ---Writes a PNG.
 ---@param path string
 ---@return kipup.Picture? picture
----@return string? code "unwritable".
+---@return "io"? code
 ---@return string? detail
 function Picture:save(path)
   check.string("Picture:save", "path", path)

@@ -23,7 +23,7 @@ local SHEET_OPTIONS = {
   columns = whole_number(1, MAX_FRAMES),
   size = sizes.check,
 }
-local SCREENSHOT_OPTIONS = { frames = whole_number(1, MAX_FRAMES), every = whole_number(1, 1000000) }
+local SCREENSHOT_OPTIONS = { frames = whole_number(1, MAX_FRAMES), stride = whole_number(1, 1000000) }
 for name, check_option in pairs(SHEET_OPTIONS) do SCREENSHOT_OPTIONS[name] = check_option end
 
 ---Several moments of a world, side by side in one picture.
@@ -88,7 +88,7 @@ end
 ---@param captioned boolean
 local function draw_tile(display, shot, tile, captioned)
   local camera, x, y, width, height = tile.camera, tile.x, tile.y, tile.width, tile.height
-  display:draw(shot.scene, 1, camera:eye(), camera.target, camera.field, x, y, width, height)
+  display:draw(shot.scene, 1, camera:eye(), camera.target, camera.field_of_view, x, y, width, height)
   display:panel(x + width, y, GUTTER, height + GUTTER, GUTTER_COLOR)
   display:panel(x, y + height, width, GUTTER, GUTTER_COLOR)
   if captioned and shot.caption ~= "" then panels.tag(display, x + 6, y + 6, shot.caption, width - 12) end
@@ -97,7 +97,7 @@ end
 ---Draws the frames so far, and writes a PNG if there is a path.
 ---@param path? string
 ---@return kipup.Picture? picture
----@return string? code "no_display", "no_opengl", "too_large" or "unwritable".
+---@return ("no_display"|"no_opengl"|"too_large"|"io")? code
 ---@return string? detail
 function Sheet:save(path)
   if #self.shots == 0 then check.fail("ContactSheet:save", "the sheet has no frames: call add first") end
@@ -131,7 +131,7 @@ function pictures.screenshot(world, path, options)
   local recording = core.get_draw_layers(world)
   local sheet = new_sheet("World:screenshot", world, options)
   for frame = 1, options.frames or 1 do
-    if frame > 1 then world:step(options.every or 10) end
+    if frame > 1 then world:step(options.stride or 10) end
     sheet:add()
   end
   core.set_draw_layers(world, recording)

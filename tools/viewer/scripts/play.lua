@@ -17,8 +17,8 @@ local OPTIONS = {
 
 ---Opens the window on any source of ticks.
 ---@param source kipup.viewer.Source
----@param options kipup.PlayOptions
----@return boolean? shown, string? code, string? detail
+---@param options kipup.WindowOptions
+---@return true? shown, string? code, string? detail
 function play.source(source, options)
   local size = options.size or sizes.USUAL
   return Window.show(source, {
@@ -31,8 +31,8 @@ function play.source(source, options)
 end
 
 ---@param world kipup.World
----@param options? kipup.PlayOptions
----@return boolean? shown, string? code, string? detail
+---@param options? kipup.WindowOptions
+---@return true? shown, string? code, string? detail
 function play.world(world, options)
   options = check.options("World:play", options, OPTIONS)
   local last = world.tick + (options.ticks or math.huge)

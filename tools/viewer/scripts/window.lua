@@ -220,7 +220,7 @@ function Window:draw()
   local begun, code, detail = display:begin(self.width, self.height, self.fine or self.wants_picture)
   if not begun then return nil, code, detail end
   local fraction = self.pace:fraction()
-  display:draw(self.scene, fraction, camera:eye(), camera.target, camera.field, 0, 0, self.width, self.height)
+  display:draw(self.scene, fraction, camera:eye(), camera.target, camera.field_of_view, 0, 0, self.width, self.height)
   hud.draw(self, native.seconds())
   if self.wants_picture then self:save_picture() end
   display:present()
@@ -283,7 +283,7 @@ end
 ---Shows a source until its ticks run out or the window is closed.
 ---@param source kipup.viewer.Source
 ---@param options kipup.viewer.WindowOptions
----@return boolean? shown, string? code, string? detail
+---@return true? shown, string? code, string? detail
 function Window.show(source, options)
   local window <close>, code, detail = Window.new(source, options)
   if not window then return nil, code, detail end

@@ -35,8 +35,8 @@ typedef struct kp_pen {
   kp_draw_layer layer;
   uint32_t color; // 0xRRGGBBAA in sRGB, or 0 for the layer's own.
   bool filled;
-  float seconds; // How long the drawing stays, if longer than a tick.
-  uint64_t id;   // The same for one shape from tick to tick, so that it can be interpolated; or 0.
+  float time;  // The seconds that the drawing stays, if longer than a tick.
+  uint64_t id; // The same for one shape from tick to tick, so that it can be interpolated; or 0.
 } kp_pen;
 
 typedef enum kp_draw_kind {

@@ -8,8 +8,8 @@
 #include "kipup/base/export.h"
 #include "kipup/base/status.h"
 
-#define KP_LEAST_AREA_COST 0.1F
-#define KP_MOST_AREA_COST 1000.0F
+#define KP_MIN_AREA_COST 0.1F
+#define KP_MAX_AREA_COST 1000.0F
 
 typedef enum kp_ability {
   KP_ABILITY_SWIM = 1,        // Enters water.

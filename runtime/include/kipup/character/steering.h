@@ -8,10 +8,10 @@
 typedef struct kp_steering {
   kp_vec3 target; // Only a flying character minds its height.
   float speed;
-  float beyond; // The rest of its way, past the target. In a jam, the shorter way goes first.
-  float turn;   // Radians a second at which it comes to face the way it goes; 0 for never.
-  int hold;     // For how many more ticks it goes on so by itself, unless it is steered again.
-  bool avoid;   // Whether it steps round other characters.
+  float beyond;    // The rest of its way, past the target. In a jam, the shorter way goes first.
+  float turn_rate; // Radians a second at which it comes to face the way it goes; 0 for never.
+  int hold;        // For how many more ticks it goes on so by itself, unless it is steered again.
+  bool avoid;      // Whether it steps round other characters.
   kp_character ignore; // One that it need not avoid, or none.
   kp_space *space;     // If not NULL, it steps aside only to where this has room for it.
 } kp_steering;

@@ -59,10 +59,10 @@ KP_API int kp_world_bodies(const kp_world *world, kp_body *bodies, int capacity)
 // KP_MISUSE for a character's capsule or bone, which goes with its character.
 KP_API kp_status kp_body_destroy(kp_world *world, kp_body body, kp_error *error);
 
-KP_API bool kp_body_exists(const kp_world *world, kp_body body);
+KP_API bool kp_body_is_alive(const kp_world *world, kp_body body);
 
-KP_API kp_status kp_body_read(const kp_world *world, kp_body body, kp_body_state *state,
-                              kp_error *error);
+KP_API kp_status kp_body_get_state(const kp_world *world, kp_body body, kp_body_state *state,
+                                   kp_error *error);
 
 // A teleport: it meets nothing on the way. KP_MISUSE for a character's capsule.
 KP_API kp_status kp_body_set_transform(kp_world *world, kp_body body, kp_transform transform,
@@ -74,7 +74,7 @@ KP_API kp_status kp_body_set_velocity(kp_world *world, kp_body body, kp_vec3 vel
 
 // Changes anything else: read the body, edit its definition, and pass that. A character's capsule
 // or bone keeps its shape, motion, mass, `trigger` and `enabled`; changing those is KP_MISUSE.
-KP_API kp_status kp_body_redefine(kp_world *world, kp_body body,
-                                  const kp_body_definition *definition, kp_error *error);
+KP_API kp_status kp_body_set_definition(kp_world *world, kp_body body,
+                                        const kp_body_definition *definition, kp_error *error);
 
 #endif

@@ -53,22 +53,22 @@ KP_API kp_joint_definition kp_joint_defaults(kp_joint_kind kind);
 KP_API kp_status kp_joint_place(const kp_world *world, kp_joint_definition *definition,
                                 kp_vec3 anchor, kp_vec3 axis, kp_error *error);
 
-KP_API kp_status kp_joint_create(kp_world *world, const kp_joint_definition *definition,
-                                 kp_joint *joint, kp_error *error);
+KP_API kp_status kp_world_add_joint(kp_world *world, const kp_joint_definition *definition,
+                                    kp_joint *joint, kp_error *error);
 KP_API kp_status kp_joint_destroy(kp_world *world, kp_joint joint, kp_error *error);
-KP_API bool kp_joint_exists(const kp_world *world, kp_joint joint);
+KP_API bool kp_joint_is_alive(const kp_world *world, kp_joint joint);
 
 // Writes up to `capacity` joints, leaving out those within one character, and returns how many
 // there are. The order is the same in every run.
 KP_API int kp_world_joints(const kp_world *world, kp_joint *joints, int capacity);
 
 // The joint as it is now set.
-KP_API kp_status kp_joint_describe(const kp_world *world, kp_joint joint,
-                                   kp_joint_definition *definition, kp_error *error);
+KP_API kp_status kp_joint_get_definition(const kp_world *world, kp_joint joint,
+                                         kp_joint_definition *definition, kp_error *error);
 
 // Changes anything but the kind and the bodies, and wakes the bodies.
-KP_API kp_status kp_joint_change(kp_world *world, kp_joint joint,
-                                 const kp_joint_definition *definition, kp_error *error);
+KP_API kp_status kp_joint_set_definition(kp_world *world, kp_joint joint,
+                                         const kp_joint_definition *definition, kp_error *error);
 
 typedef struct kp_joint_state {
   kp_transform frames[2]; // In the world. Their positions are the anchors.
@@ -77,7 +77,7 @@ typedef struct kp_joint_state {
   kp_vec3 force, torque;  // What the joint put on the second body at the end of the last step.
 } kp_joint_state;
 
-KP_API kp_status kp_joint_measure(const kp_world *world, kp_joint joint, kp_joint_state *state,
-                                  kp_error *error);
+KP_API kp_status kp_joint_get_state(const kp_world *world, kp_joint joint, kp_joint_state *state,
+                                    kp_error *error);
 
 #endif

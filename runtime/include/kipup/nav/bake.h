@@ -7,7 +7,7 @@
 #include "kipup/nav/voxels.h"
 
 typedef struct kp_cell_bake {
-  kp_bounds bounds; // Rounded up to whole cells. A grid's floor is the bottom, and it has no top.
+  kp_bounds region; // Rounded up to whole cells. A grid's floor is the bottom, and it has no top.
   float cell;
   uint32_t layers;  // Bit n admits layer n; 0 admits all.
   float step;       // For a grid: how far ground may be above or below the floor.

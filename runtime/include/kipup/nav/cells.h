@@ -25,7 +25,8 @@ typedef struct kp_cell_layout {
 } kp_cell_layout;
 
 // Each is KP_MISUSE for a space that is neither a grid nor voxels.
-KP_API kp_status kp_cells_layout(const kp_space *space, kp_cell_layout *layout, kp_error *error);
+KP_API kp_status kp_cells_get_layout(const kp_space *space, kp_cell_layout *layout,
+                                     kp_error *error);
 
 // The middle of a cell, which in a grid is on the floor. KP_MISUSE for a cell outside the space.
 KP_API kp_status kp_cells_center(const kp_space *space, kp_cell cell, kp_vec3 *center,

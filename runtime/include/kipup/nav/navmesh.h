@@ -102,7 +102,7 @@ KP_API kp_status kp_navmesh_encode(const kp_space *navmesh, void **bytes, size_t
                                    kp_error *error);
 
 // In the calls below a region picks the tiles that it touches as seen from above, and NULL picks
-// them all. Reading a file fails with "corrupt" or "version".
+// them all. Reading a file fails with "corrupt" or "newer".
 
 // Tiles outside the region start unloaded, and their bytes are not read.
 KP_API kp_status kp_navmesh_decode(const void *bytes, size_t size, const kp_bounds *region,

@@ -17,12 +17,12 @@ typedef struct kp_bake_settings {
   float tolerance;  // How far an edge may retreat from a wall to save a corner.
   float min_area;   // Smaller islands are dropped.
   bool two_sided;   // The back of a triangle is a floor too.
-  kp_bounds bounds; // Floors outside are left out.
+  kp_bounds region; // Floors outside are left out.
 } kp_bake_settings;
 
 typedef struct kp_bake kp_bake;
 
-// Automatic cells and tiles, a tolerance of 0.15, islands of 0.25 square metres, and no bounds.
+// Automatic cells and tiles, a tolerance of 0.15, islands of 0.25 square metres, and everywhere.
 KP_API kp_bake_settings kp_bake_defaults(void);
 
 // Several profiles share one rasterised level, and each gets its own navmesh.

@@ -13,8 +13,8 @@
 #define KP_MAX_VOXELS_HIGH 1024
 
 // In voxels. A larger body fails with "profile", and needs a space with larger cells.
-#define KP_WIDEST_VOXEL_BODY 40
-#define KP_TALLEST_VOXEL_BODY 120
+#define KP_MAX_VOXEL_BODY_WIDTH 40
+#define KP_MAX_VOXEL_BODY_HEIGHT 120
 
 // What fills the free voxels. Water serves only a body that swims. Air serves any that asks, but
 // in a joined space only a flier comes in through a portal.
@@ -35,7 +35,7 @@ KP_API kp_status kp_voxels_create(const kp_cell_layout *layout, kp_medium medium
 KP_API kp_status kp_voxels_parse(const char *text, size_t size, const kp_cell_layout *layout,
                                  kp_medium medium, kp_space **voxels, kp_error *error);
 
-KP_API kp_status kp_voxels_medium(const kp_space *voxels, kp_medium *medium, kp_error *error);
+KP_API kp_status kp_voxels_get_medium(const kp_space *voxels, kp_medium *medium, kp_error *error);
 KP_API kp_status kp_voxels_get(const kp_space *voxels, kp_cell at, kp_voxel *voxel,
                                kp_error *error);
 

@@ -27,8 +27,8 @@ KP_API kp_status kp_character_stop(kp_world *world, kp_character character, int 
                                    kp_error *error);
 
 // The clip in a layer and its time, or NULL if there is none that has not been stopped.
-KP_API kp_status kp_character_playing(const kp_world *world, kp_character character, int layer,
-                                      const kp_clip **clip, float *time, kp_error *error);
+KP_API kp_status kp_character_get_playing(const kp_world *world, kp_character character, int layer,
+                                          const kp_clip **clip, float *time, kp_error *error);
 
 // The events of the last step, in a fixed order. They and their clips last until the next step.
 KP_API const kp_animation_event *kp_world_animation_events(const kp_world *world, int *count);

@@ -28,7 +28,8 @@ typedef struct kp_entity {
 typedef enum kp_news_kind {
   KP_ENTITY_VANISHED,
   KP_ENTITY_APPEARED,
-  KP_LEFT_THE_LEVEL, // `id` counts the level's bodies from 0. If it only changed, it appears too.
+  KP_ENTITY_LEFT_LEVEL, // `id` counts the level's bodies from 0. If it only changed, it appears
+                        // too.
 } kp_news_kind;
 
 // What the host must tell every client, reliably and in order.

@@ -34,7 +34,7 @@ struct kp_bake {
 
 kp_bake_settings kp_bake_defaults(void) {
   kp_bounds everywhere = kp_bounds_grown((kp_bounds){KP_ZERO, KP_ZERO}, KP_MAX_MAGNITUDE);
-  return (kp_bake_settings){.tolerance = 0.15F, .min_area = 0.25F, .bounds = everywhere};
+  return (kp_bake_settings){.tolerance = 0.15F, .min_area = 0.25F, .region = everywhere};
 }
 
 // A way is found if the strip that the body's centre can use is a cell wide. In a door 0.2 too
@@ -75,7 +75,7 @@ kp_status kp_bake_settle(kp_bake_settings *settings, const kp_profile *profiles,
   KP_TRY(choose_cell(settings, profiles, count, error));
   KP_TRY(kp_check_range("tolerance", settings->tolerance, 0, 10, error));
   KP_TRY(kp_check_not_negative("min_area", settings->min_area, error));
-  KP_TRY(kp_check_region("bounds", &settings->bounds, error));
+  KP_TRY(kp_check_region("region", &settings->region, error));
   return KP_OK;
 }
 
@@ -130,7 +130,7 @@ kp_status kp_bake_add_mesh(kp_bake *bake, const kp_mesh_definition *mesh, kp_err
 
 kp_status kp_bake_add_world(kp_bake *bake, const kp_world *world, kp_error *error) {
   KP_TRY(check_not_begun(bake, error));
-  return kp_level_add_world(&bake->level, world, kp_plan_box_of(bake->settings.bounds),
+  return kp_level_add_world(&bake->level, world, kp_plan_box_of(bake->settings.region),
                             KP_MAX_BAKE_TRIANGLES, error);
 }
 
@@ -184,7 +184,7 @@ static kp_status plan_tiles(kp_bake *bake, kp_tile_range range, kp_error *error)
 }
 
 static kp_plan_box clipped_to_bounds(const kp_bake *bake, kp_plan_box box) {
-  kp_plan_box bounds = kp_plan_box_of(bake->settings.bounds);
+  kp_plan_box bounds = kp_plan_box_of(bake->settings.region);
   box.lower = (kp_plan){kp_between(box.lower.x, bounds.lower.x, bounds.upper.x),
                         kp_between(box.lower.z, bounds.lower.z, bounds.upper.z)};
   box.upper = (kp_plan){kp_between(box.upper.x, box.lower.x, bounds.upper.x),

@@ -93,7 +93,7 @@ static void find_in_column(kp_field *field, const kp_bake_settings *settings, in
     const kp_crossing *crossing = &raster->crossings[at];
     float height = crossing->height;
     if (solids <= 0 && ceiling - height > field->stature.headroom &&
-        height >= settings->bounds.lower.y && height <= settings->bounds.upper.y) {
+        height >= settings->region.lower.y && height <= settings->region.upper.y) {
       int face = face_underfoot(field, crossing, settings->two_sided);
       if (face >= 0) add_floor(field, x, z, height, face);
     }
@@ -107,8 +107,8 @@ static void find_in_column(kp_field *field, const kp_bake_settings *settings, in
 static void find_spots(kp_field *field, const kp_bake_settings *settings) {
   const kp_window *window = &field->raster->window;
   kp_plan origin = kp_window_to_world(window, (kp_plan){0, 0});
-  kp_plan lower = kp_plan_minus(kp_plan_of(settings->bounds.lower), origin);
-  kp_plan upper = kp_plan_minus(kp_plan_of(settings->bounds.upper), origin);
+  kp_plan lower = kp_plan_minus(kp_plan_of(settings->region.lower), origin);
+  kp_plan upper = kp_plan_minus(kp_plan_of(settings->region.upper), origin);
   int first_x = kp_ceil_int(kp_between(lower.x / window->cell, 0, window->side));
   int end_x = kp_ceil_int(kp_between(upper.x / window->cell, 0, window->side));
   int end_z = kp_ceil_int(kp_between(upper.z / window->cell, 0, window->side));
