@@ -21,12 +21,34 @@
 #define stbds_stralloc kp_stbds_stralloc
 #define stbds_strreset kp_stbds_strreset
 
+#include <stdlib.h>
+#include <string.h>
+
 #include <stb_ds.h>
 
 #define kp_array_count(array) ((int)arrlen(array))
 
 // Empties an array and keeps its memory.
 #define kp_array_clear(array) ((array) ? (void)(stbds_header(array)->length = 0) : (void)0)
+
+// Leaves the array allocated even when it is empty.
+#define kp_array_resize(array, count)                                                              \
+  do {                                                                                             \
+    size_t resized_to = (size_t)(count);                                                           \
+    if (!(array) || arrcap(array) < resized_to) arrsetcap(array, resized_to + 1);                  \
+    stbds_header(array)->length = resized_to;                                                      \
+  } while (0)
+
+// Resizes the array and sets each of its bytes: 0xFF makes every int -1.
+#define kp_array_reset(array, count, byte)                                                         \
+  do {                                                                                             \
+    kp_array_resize(array, count);                                                                 \
+    memset(array, byte, arrlenu(array) * sizeof(*(array)));                                        \
+  } while (0)
+
+// `compare` must be a total order.
+#define kp_array_sort(array, compare)                                                              \
+  ((array) ? qsort(array, arrlenu(array), sizeof(*(array)), compare) : (void)0)
 
 #define KP_COUNT_OF(fixed_array) ((int)(sizeof(fixed_array) / sizeof((fixed_array)[0])))
 

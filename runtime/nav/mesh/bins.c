@@ -1,6 +1,6 @@
 #include "nav/mesh/bins.h"
 
-#include "nav/mesh/arrays.h"
+#include "base/array.h"
 
 // Long diagonal boxes touch many cells, so the grid is coarsened until it lists no more than this.
 enum { MOST_ITEMS_PER_BOX = 24 };

@@ -3,7 +3,7 @@
 #ifndef KP_NAV_MESH_BYTES_H
 #define KP_NAV_MESH_BYTES_H
 
-#include "nav/mesh/arrays.h"
+#include "base/array.h"
 #include "nav/mesh/plan.h"
 
 typedef struct kp_cursor {

@@ -2,7 +2,7 @@
 // first, because they are the ones that a search crosses most.
 #include "nav/mesh/merge.h"
 
-#include "nav/mesh/arrays.h"
+#include "base/array.h"
 
 typedef struct edge_key {
   int low, high, half_edge;

@@ -2,8 +2,8 @@
 #ifndef KP_NAV_MESH_SHEET_H
 #define KP_NAV_MESH_SHEET_H
 
+#include "base/array.h"
 #include "kipup/base/profile.h"
-#include "nav/mesh/arrays.h"
 #include "nav/mesh/plan.h"
 
 // What lies across an edge, if not a polygon. An open edge may yet be stitched to another.

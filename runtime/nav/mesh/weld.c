@@ -1,9 +1,9 @@
 #include "nav/mesh/weld.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/vector.h"
-#include "nav/mesh/arrays.h"
 
 kp_status kp_check_triangles(const kp_mesh_definition *mesh, int most, kp_error *error) {
   if (mesh->triangle_count < 0 || mesh->triangle_count > most) {

@@ -1,8 +1,8 @@
 #include "nav/mesh/bake/level.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "collision/bodies.h"
-#include "nav/mesh/arrays.h"
 #include "nav/mesh/weld.h"
 
 // What the divergence theorem says of one connected surface.
