@@ -49,24 +49,31 @@ static kp_transform capsule_transform(const kp_character_state *state) {
   return (kp_transform){center, KP_IDENTITY};
 }
 
+// A crowd of one size shares one shape, which then stays in the processor's cache.
+static kp_status share_shape(kp_characters *characters, float radius, float height,
+                             kp_error *error) {
+  const kp_shape *latest = characters->latest_shape;
+  if (latest && latest->radius == radius && latest->height == height) return KP_OK;
+  kp_shape *shape = NULL;
+  KP_TRY(kp_shape_create_capsule(radius, height, &shape, error));
+  kp_shape_release(latest);
+  characters->latest_shape = shape;
+  return KP_OK;
+}
+
 static kp_status add_capsule(kp_world *world, int index, kp_character_record *record,
                              kp_error *error) {
-  kp_shape *shape = NULL;
-  KP_TRY(kp_shape_create_capsule(record->profile.radius, record->state.height, &shape, error));
+  KP_TRY(share_shape(world->characters, record->profile.radius, record->state.height, error));
   kp_body_definition capsule = kp_body_defaults();
-  capsule.shape = shape;
+  capsule.shape = world->characters->latest_shape;
   capsule.transform = capsule_transform(&record->state);
   capsule.motion = KP_KINEMATIC;
   capsule.mass = record->mass;
   capsule.layer = KP_LAYER_CHARACTER;
-  kp_status status = kp_body_add_owned(world, &capsule, kp_characters_handle(world, index), -1,
-                                       &record->body, error);
-  if (status == KP_OK) {
-    record->full_shape = shape;
-  } else {
-    kp_shape_release(shape);
-  }
-  return status;
+  KP_TRY(kp_body_add_owned(world, &capsule, kp_characters_handle(world, index), -1, &record->body,
+                           error));
+  record->full_shape = kp_shape_retain(capsule.shape);
+  return KP_OK;
 }
 
 kp_status kp_characters_add(kp_world *world, const kp_character_definition *definition, int *index,

@@ -29,6 +29,7 @@ typedef struct kp_characters {
   kp_slots slots;
   kp_character_record *records; // By slot. Adding a character may move them.
   kp_landing *landings;
+  const kp_shape *latest_shape; // Of the newest character, or NULL.
   kp_surroundings surroundings; // Of the move in progress.
 } kp_characters;
 

@@ -20,6 +20,7 @@ void kp_characters_destroy(kp_world *world) {
   for (int index = 0; index < kp_array_count(characters->records); index++) {
     kp_shape_release(characters->records[index].full_shape);
   }
+  kp_shape_release(characters->latest_shape);
   kp_slots_free(&characters->slots);
   arrfree(characters->records);
   arrfree(characters->landings);
@@ -66,9 +67,17 @@ static void move(kp_world *world, int index) {
   arrput(world->characters->landings, landing);
 }
 
+// Capsules lie far apart in the store of bodies, with each character's bones between them.
+static inline __attribute__((always_inline)) void fetch_capsule(const kp_world *world, int index) {
+  const char *body = (const char *)kp_body_at(world, kp_characters_at(world, index)->body);
+  for (size_t line = 0; line < sizeof(kp_body_record); line += 64) __builtin_prefetch(body + line);
+}
+
 void kp_characters_move(kp_world *world) {
   kp_array_clear(world->characters->landings);
-  for (int index = 0; index < kp_slots_span(&world->characters->slots); index++) {
+  int span = kp_slots_span(&world->characters->slots);
+  for (int index = 0; index < span; index++) {
+    if (index + 1 < span) fetch_capsule(world, index + 1);
     if (moves_itself(world, index)) move(world, index);
     kp_characters_at(world, index)->input = (kp_character_input){.jump = 0};
   }

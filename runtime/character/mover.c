@@ -2,6 +2,7 @@
 
 #include "base/elementary.h"
 #include "character/characters.h"
+#include "geometry/closest.h"
 #include "geometry/ray.h"
 
 #define MAX_NEWTON_STEPS 24
@@ -68,23 +69,24 @@ static inline kp_bounds swept_bounds(const kp_mover *mover, kp_vec3 motion) {
 }
 
 // A triangle starts with its own plane, which settles the whole of a flat floor or wall.
-static kp_fence make_fence(const kp_mover *mover, const kp_convex *convex) {
+static void make_fence(const kp_mover *mover, const kp_convex *convex, kp_fence *fence) {
   if (convex->core != KP_CORE_TRIANGLE) {
-    return (kp_fence){.bounds = kp_convex_bounds(convex), .offset = FLT_MAX};
+    *fence = (kp_fence){.bounds = kp_convex_bounds(convex), .offset = FLT_MAX};
+    return;
   }
   const kp_vec3 *corners = convex->points;
   kp_bounds bounds = {kp_lowest(corners[0], corners[1]), kp_highest(corners[0], corners[1])};
-  kp_vec3 normal =
-      kp_cross(kp_subtract(corners[1], corners[0]), kp_subtract(corners[2], corners[0]));
-  normal = kp_unit_or(normal, KP_UP);
+  fence->bounds = kp_bounds_with_point(bounds, corners[2]);
+  kp_vec3 area = kp_cross(kp_subtract(corners[1], corners[0]), kp_subtract(corners[2], corners[0]));
   kp_vec3 center = kp_add_scaled(mover->feet, KP_UP, (mover->low + mover->high) / 2);
-  if (kp_dot(normal, kp_subtract(center, corners[0])) < 0) normal = kp_negate(normal);
+  if (kp_dot(area, kp_subtract(center, corners[0])) < 0) area = kp_negate(area);
+  kp_vec3 normal = kp_unit_or(area, KP_UP);
   // The farthest corner keeps the plane safe where a sliver's normal is inexact.
   float top = kp_max(kp_dot(normal, corners[0]), kp_dot(normal, corners[1]));
   top = kp_max(top, kp_dot(normal, corners[2]));
-  float cap = normal.y > 0 ? mover->low : mover->high;
-  return (kp_fence){kp_bounds_with_point(bounds, corners[2]), normal,
-                    top + mover->radius - normal.y * cap, true};
+  fence->normal = normal;
+  fence->offset = top + mover->radius - normal.y * (area.y > 0 ? mover->low : mover->high);
+  fence->is_face = true;
 }
 
 static void gather(kp_mover *mover, kp_bounds bounds) {
@@ -98,7 +100,7 @@ static void gather(kp_mover *mover, kp_bounds bounds) {
   arrsetlen(near->fences, (size_t)count);
   arrsetlen(near->undecided, (size_t)count);
   for (int i = 0; i < count; i++) {
-    near->fences[i] = make_fence(mover, &near->pieces[i].piece.convex);
+    make_fence(mover, &near->pieces[i].piece.convex, &near->fences[i]);
     if (near->pieces[i].slot == mover->unseen) near->fences[i].bounds = KP_EMPTY_BOUNDS;
   }
 }
@@ -129,18 +131,34 @@ void kp_mover_recenter(kp_mover *mover) {
   mover->gathered = KP_EMPTY_BOUNDS;
 }
 
-static kp_touch measure(const kp_mover *mover, int index, kp_vec3 feet) {
-  const kp_body_piece *piece = &mover->near->pieces[index];
-  kp_convex capsule =
-      kp_convex_capsule((kp_vec3){feet.x, feet.y + mover->low, feet.z},
-                        (kp_vec3){feet.x, feet.y + mover->high, feet.z}, mover->radius);
-  kp_separation apart = kp_convex_separation(&capsule, &piece->piece.convex);
+// Ground is nearly always nearest to the foot, and a sphere is quicker to measure than a capsule.
+// If its nearest point is below the foot's centre, then the rest of the body is farther away.
+static inline kp_separation separation_from(const kp_mover *mover, int index, kp_vec3 feet) {
+  const kp_convex *convex = &mover->near->pieces[index].piece.convex;
+  kp_vec3 foot = {feet.x, feet.y + mover->low, feet.z};
+  if (convex->core == KP_CORE_TRIANGLE && mover->near->fences[index].normal.y > 0.5F) {
+    kp_vec3 point = kp_closest_on_triangle(foot, convex->points);
+    float distance = kp_distance(foot, point);
+    if (point.y <= foot.y && distance > mover->radius / 2) {
+      return (kp_separation){distance - mover->radius,
+                             kp_scale(kp_subtract(foot, point), 1 / distance), point};
+    }
+  }
+  kp_vec3 head = {feet.x, feet.y + mover->high, feet.z};
+  kp_convex capsule = kp_convex_capsule(foot, head, mover->radius);
+  return kp_convex_separation(&capsule, convex);
+}
+
+static inline kp_touch measure(const kp_mover *mover, int index, kp_vec3 feet) {
+  kp_separation apart = separation_from(mover, index, feet);
   kp_fence *fence = &mover->near->fences[index];
   fence->is_face = false;
   fence->normal = apart.normal;
   fence->offset = kp_dot(apart.normal, feet) - apart.distance;
-  return (kp_touch){
-      .normal = apart.normal, .point = apart.point, .gap = apart.distance, .slot = piece->slot};
+  return (kp_touch){.normal = apart.normal,
+                    .point = apart.point,
+                    .gap = apart.distance,
+                    .slot = mover->near->pieces[index].slot};
 }
 
 // The gap is a convex function of the way gone, so Newton's method never steps past a hit. It aims

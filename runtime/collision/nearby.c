@@ -58,7 +58,9 @@ typedef struct piece_list {
 
 static bool append_piece(void *context, const kp_piece *piece) {
   piece_list *list = context;
-  arrput(*list->pieces, ((kp_body_piece){*piece, list->slot}));
+  kp_body_piece *added = arraddnptr(*list->pieces, 1);
+  added->piece = *piece;
+  added->slot = list->slot;
   return true;
 }
 

@@ -65,7 +65,8 @@ static void search_packet(search *state, const kp_ordered_walk *walk, const kp_p
                        ? kp_boxes_around(walk, &boxes, state->limit, &distances)
                        : kp_boxes_along(walk, &boxes, state->limit, &distances);
   for (lanes &= kp_packet_lanes(packet); lanes;) {
-    kp_piece piece = kp_packet_piece(packet, kp_take_lane(&lanes), transform);
+    kp_piece piece;
+    kp_packet_piece(packet, kp_take_lane(&lanes), transform, &piece);
     kp_shape_impact candidate = {.child = child, .triangle = piece.triangle};
     if (probe_piece(state->probe, state->limit, &piece.convex, &candidate.impact))
       offer(state, candidate);

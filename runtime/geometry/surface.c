@@ -22,27 +22,28 @@ static bool is_turned(kp_quat rotation) {
   return rotation.x != 0 || rotation.y != 0 || rotation.z != 0;
 }
 
-kp_piece kp_packet_piece(const kp_packet *packet, int lane, const kp_transform *transform) {
+void kp_packet_piece(const kp_packet *packet, int lane, const kp_transform *transform,
+                     kp_piece *piece) {
   int label = packet->labels[lane];
-  kp_piece piece; // Not zeroed, which would take longer than the rest.
-  piece.convex.core = KP_CORE_TRIANGLE;
-  piece.convex.radius = 0;
-  piece.child = -1;
-  piece.triangle = label >> 6;
-  piece.edges = (kp_real_edges){label & 7, label >> 3 & 7};
+  piece->convex.core = KP_CORE_TRIANGLE;
+  piece->convex.radius = 0;
+  piece->child = -1;
+  piece->triangle = label >> 6;
+  piece->edges = (kp_real_edges){label & 7, label >> 3 & 7};
   bool turned = is_turned(transform->rotation);
   for (int i = 0; i < 3; i++) {
     kp_vec3 corner = kp_packet_corner(packet, lane, i);
     if (turned) corner = kp_rotate(transform->rotation, corner);
-    piece.convex.points[i] = kp_add(corner, transform->position);
+    piece->convex.points[i] = kp_add(corner, transform->position);
   }
-  return piece;
 }
 
 bool kp_surface_visit(const kp_shape *shape, kp_transform transform, kp_bounds bounds, int child,
                       kp_piece_visitor *visit, void *context) {
   kp_bounds_walk walk;
-  kp_bounds_walk_aim(&walk, kp_bounds_transformed(bounds, kp_transform_inverse(transform)));
+  kp_bounds_walk_aim(&walk, is_turned(transform.rotation)
+                                ? kp_bounds_transformed(bounds, kp_transform_inverse(transform))
+                                : kp_bounds_moved(bounds, kp_negate(transform.position)));
   kp_bounds_walk_start(&walk, kp_surface_bvh(shape));
   for (int leaf = kp_bounds_walk_next(&walk); leaf >= 0; leaf = kp_bounds_walk_next(&walk)) {
     kp_packet room[2];
@@ -50,7 +51,8 @@ bool kp_surface_visit(const kp_shape *shape, kp_transform transform, kp_bounds b
       kp_bounds4 boxes = kp_packet_bounds(run.first);
       unsigned lanes = kp_packet_lanes(run.first) & kp_bounds4_overlap(&boxes, &walk.query);
       while (lanes) {
-        kp_piece piece = kp_packet_piece(run.first, kp_take_lane(&lanes), &transform);
+        kp_piece piece;
+        kp_packet_piece(run.first, kp_take_lane(&lanes), &transform, &piece);
         piece.child = child;
         if (!visit(context, &piece)) return false;
       }

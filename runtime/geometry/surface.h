@@ -76,8 +76,10 @@ static inline kp_bounds4 kp_packet_bounds(const kp_packet *packet) {
   return bounds;
 }
 
-// The triangle in a lane, placed by a transform.
-kp_piece kp_packet_piece(const kp_packet *packet, int lane, const kp_transform *transform);
+// The triangle in a lane, placed by a transform. A piece is written where it will be read: copying
+// one straight after its fields were stored stalls the processor for longer than making it takes.
+void kp_packet_piece(const kp_packet *packet, int lane, const kp_transform *transform,
+                     kp_piece *piece);
 
 // As kp_shape_visit, and as kp_shape_probe with a ray.
 bool kp_surface_visit(const kp_shape *shape, kp_transform transform, kp_bounds bounds, int child,

@@ -39,12 +39,15 @@ static kp_steered head_straight(const kp_world *world, const kp_character_record
 }
 
 // It faces where it means to go, and not each sidestep, which would make it twitch.
-static void face(kp_world *world, int slot, kp_vec3 velocity, float rate) {
-  kp_vec3 forward = kp_characters_at(world, slot)->state.forward;
-  kp_vec3 direction = kp_unit_or(kp_level(velocity), forward);
-  if (rate == 0 || kp_length_squared(kp_subtract(direction, forward)) < 1e-8F) return;
-  direction = kp_vec3_rotate_towards(forward, direction, rate * world->tick_seconds);
-  kp_character_face(world, kp_characters_handle(world, slot), direction, NULL);
+static void face(kp_vec3 *forward, kp_vec3 velocity, float most) {
+  kp_vec3 direction = kp_unit_or(kp_level(velocity), *forward);
+  float chord_squared = kp_length_squared(kp_subtract(direction, *forward));
+  if (most == 0 || chord_squared < 1e-8F) return;
+  // An arc is less than twice its chord, so the usual slight turn needs no trigonometry.
+  if (4 * chord_squared > most * most) {
+    direction = kp_vec3_normalized(kp_level(kp_vec3_rotate_towards(*forward, direction, most)));
+  }
+  *forward = direction;
 }
 
 // Without `look`, it keeps to the swerve in `steered`, if there is one.
@@ -54,7 +57,7 @@ static void steer(kp_world *world, int slot, const kp_steering *steering, bool l
   kp_steered straight = head_straight(world, self, steering);
   if (look || !steered->swerved) *steered = straight;
   if (self->mode != KP_CHARACTER_STANDING) return;
-  face(world, slot, straight.velocity, steering->turn_rate);
+  face(&self->state.forward, straight.velocity, steering->turn_rate * world->tick_seconds);
   if (look && steering->avoid) kp_crowd_avoid(world, slot, steering, steered);
   self->input.velocity = steered->velocity;
 }
