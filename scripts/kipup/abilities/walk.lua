@@ -89,8 +89,8 @@ end
 function Walk:start_leg()
   local route, character, leg = self.route, self.character, self.route.leg
   self.aim, self.distance, self.sweep_at, self.steering.beyond = route:point(leg), nil, 0, route.beyond
-  if route.path and (route.path:is_afloat(leg) or not character.profile:can "fly" or route.space.kind == "joined") then
-    character.flying = route.path:is_afloat(leg)
+  if route.path and (route:is_afloat(leg) or not character.profile:can "fly" or route.space.kind == "joined") then
+    character.flying = route:is_afloat(leg)
   end
 end
 
@@ -111,12 +111,12 @@ end
 ---@return true?, string?, string?
 function Walk:next_leg()
   local route = self.route
-  local kind, id = route:link(route.leg)
+  local kind, id = route:link()
   if kind then
     self:halt()
     local cross = self.options.links and self.options.links[kind] or stock_links[kind]
     local crossing = { id = id, from = self.aim, to = route:point(route.leg + 1), speed = self.speed }
-    crossing.space = route.path:part(route.leg)
+    crossing.space = route.path:part(route.corners[route.leg])
     local crossed = cross(self.actor, crossing)
     if self.character.mode ~= "standing" then return fallen() end
     if crossed == false then return nil, "blocked", "it could not cross the " .. kind end
@@ -153,7 +153,7 @@ end
 ---@return boolean
 function Walk:is_out_of_date()
   local route = self.route
-  if route.path and not route.path:is_valid(max(route.leg - 1, 1)) then return true end
+  if not route:is_valid() then return true end
   if not self.moves then return false end
   local goal = self:goal()
   local left = (self.distance or 0) + route.beyond - self.short
@@ -177,9 +177,9 @@ function Walk:review()
   if self:is_stuck() then return nil, "stuck", "it has stopped getting any further" end
   if self:is_out_of_date() then return self:plan() end
   -- A crowd may keep a walker off a corner for ever, so it goes on as soon as it sees past.
-  if self.swerved and route.leg < route.count and not route:link(route.leg) and not route.blockers[1] then
+  if self.swerved and route.leg < route.count and not route:link() and not route.blockers[1] then
     local from = route:to_space(self.character.position, self.character.flying)
-    local to = route:to_space(route:point(route.leg + 1), route.path:is_afloat(route.leg + 1))
+    local to = route:to_space(route:point(route.leg + 1), route:is_afloat(route.leg + 1))
     if route.space:is_clear(from, to, { profile = route.request.profile }) then self:next_leg() end
   end
   return self:sweep_ahead()

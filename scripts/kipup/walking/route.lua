@@ -2,10 +2,11 @@
 -- which the space knows nothing of.
 local core = require "kipup.core"
 
-local vec3 = core.api.vec3
+local vec3, sqrt = core.api.vec3, math.sqrt
 
 local routes = {}
 
+local STRAIGHT = 0.001 -- Metres that a point may be off a line, seen from above, and be no corner.
 local MOST_BLOCKERS = 12
 local WIDEST_BLOCKER = 8 -- Metres. The box round a wider body would hide the ways past it.
 
@@ -22,8 +23,10 @@ local WIDEST_BLOCKER = 8 -- Metres. The box round a wider body would hide the wa
 ---@field blockers kipup.Blocker[]
 ---@field path? kipup.Path Nil without a space: the route is then one straight line.
 ---@field goal kipup.vec3 What it was planned to.
----@field leg integer The point that the walker heads for.
----@field count integer Of its points.
+---@field corners integer[] The points of the path where the walker must turn or cross a link, and its ends.
+---@field reached number[] The metres of path up to each corner.
+---@field leg integer The corner that the walker heads for.
+---@field count integer Of its corners.
 ---@field beyond number The length of the legs after the present one.
 local Route = {}
 Route.__index = Route
@@ -52,36 +55,64 @@ function Route:to_space(feet, afloat)
   return feet + vec3(0, self.actor.character.height / 2, 0)
 end
 
----Where the walker's feet should be at a point of the route.
----@param index integer
+---@param corner integer
+---@return boolean
+function Route:is_afloat(corner) return self.path:is_afloat(self.corners[corner]) end
+
+---Where the walker's feet should be at a corner.
+---@param corner integer
 ---@return kipup.vec3
-function Route:point(index)
+function Route:point(corner)
   if not self.path then return self.goal end
-  local x, y, z = self.path:point(index)
-  return vec3(x, self.path:is_afloat(index) and y - self.actor.character.height / 2 or y, z)
+  local x, y, z = self.path:point(self.corners[corner])
+  return vec3(x, self:is_afloat(corner) and y - self.actor.character.height / 2 or y, z)
 end
 
----The link that starts at a point, if one does.
----@param index integer
+---The link that starts at the end of the present leg, if one does.
 ---@return kipup.LinkKind?, integer?
-function Route:link(index)
-  if self.path and index < self.count then return self.path:link(index) end
+function Route:link()
+  if self.path and self.leg < self.count then return self.path:link(self.corners[self.leg]) end
 end
 
----@param leg integer
----@return number
-function Route:leg_length(leg)
-  local x0, y0, z0 = self.path:point(leg - 1)
-  local x1, y1, z1 = self.path:point(leg)
-  return math.sqrt((x1 - x0) * (x1 - x0) + (y1 - y0) * (y1 - y0) + (z1 - z0) * (z1 - z0))
-end
+---Whether the space still allows the rest of it.
+---@return boolean
+function Route:is_valid() return not self.path or self.path:is_valid(self.corners[self.leg - 1] or 1) end
 
 ---@return boolean
 function Route:is_partial() return self.path ~= nil and self.path.partial end
 
 function Route:next_leg()
   self.leg = self.leg + 1
-  self.beyond = self.leg < self.count and math.max(0, self.beyond - self:leg_length(self.leg)) or 0
+  self.beyond = self.reached[self.count] - self.reached[self.leg]
+end
+
+---Whether a way from the origin goes straight on, seen from above, through one point to another.
+local function is_straight(x, z, next_x, next_z)
+  local aside, span = x * next_z - z * next_x, next_x * next_x + next_z * next_z
+  local ahead = x * next_x + z * next_z
+  return ahead > 0 and ahead < span and aside * aside <= STRAIGHT * STRAIGHT * span
+end
+
+---A navmesh's path has a point wherever the slope changes, which feet need not be told of.
+---@param path kipup.Path
+---@param on_foot boolean
+---@return integer[] corners, number[] reached
+local function find_corners(path, on_foot)
+  local corners, reached, count, length = { 1 }, { 0 }, 1, 0
+  local x0, y0, z0 = path:point(1)
+  local corner_x, corner_z, was_link = x0, z0, nil
+  for index = 2, #path do
+    local x, y, z = path:point(index)
+    local is_link = path:link(index - 1)
+    local may_skip = on_foot and not is_link and not was_link
+    if not (may_skip and is_straight(x0 - corner_x, z0 - corner_z, x - corner_x, z - corner_z)) then
+      count, corner_x, corner_z = count + 1, x0, z0
+    end
+    length = length + sqrt((x - x0) * (x - x0) + (y - y0) * (y - y0) + (z - z0) * (z - z0))
+    corners[count], reached[count] = index, length
+    x0, y0, z0, was_link = x, y, z, is_link
+  end
+  return corners, reached
 end
 
 ---The blockers are in the space for this one search only, so no walker leaves anything behind.
@@ -139,8 +170,8 @@ function Route:plan(goal)
     return nil, "blocked", ("%s is in the way, with no way round it"):format(self.blockers[#self.blockers].body)
   end
   if not path then return nil, code, detail end
-  self.path, self.count = path, #path
-  for leg = 2, self.count do self.beyond = self.beyond + self:leg_length(leg) end
+  self.path, self.corners, self.reached = path, find_corners(path, self.space.kind == "navmesh")
+  self.count, self.beyond = #self.corners, self.reached[#self.corners]
   return true
 end
 
