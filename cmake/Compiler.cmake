@@ -13,7 +13,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 # A fused multiply-add rounds differently, and would break replays between processors.
-add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+add_compile_options(-ffp-contract=off -fno-math-errno)
+# A binding is mostly calls into Lua's library, each of which would go through a stub.
+add_compile_options(-fno-semantic-interposition -fno-plt)
 add_compile_options(-Wall -Wextra -Wshadow
   "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes;-Wvla>")
 add_compile_definitions(_POSIX_C_SOURCE=200809L)

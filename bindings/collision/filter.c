@@ -222,13 +222,14 @@ static bool read_lone_buffer(lua_State *L, int index, kp_lua_filter *filter) {
 }
 
 void kp_lua_read_filter(lua_State *L, int index, bool takes_shape, kp_lua_filter *filter) {
-  const prepared_filter *prepared = kp_lua_test(L, index, &filter_type);
+  int type = lua_type(L, index);
+  const prepared_filter *prepared =
+      type == LUA_TUSERDATA ? kp_lua_test(L, index, &filter_type) : NULL;
   if (prepared) {
     use_prepared(L, index, &prepared->filter, filter);
     return;
   }
   start_filter(L, filter);
-  int type = lua_type(L, index);
   if (type <= LUA_TNIL || (type == LUA_TTABLE && read_lone_buffer(L, index, filter))) return;
   kp_lua_read_options(L, index, takes_shape ? options : options + 1, filter);
   if (filter->into) lua_pushvalue(L, filter->into_place);

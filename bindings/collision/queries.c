@@ -58,7 +58,6 @@ static inline int answer_all(lua_State *L, query *asked, runner *core) {
   asked->nearest = false;
   if (!asked->filter.into) return push_list(L, asked, core);
   run_into_buffer(L, asked, core);
-
   return 1;
 }
 

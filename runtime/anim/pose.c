@@ -44,10 +44,6 @@ kp_transform kp_transform_mix(kp_transform from, kp_transform to, float fraction
                         kp_quat_mix(from.rotation, to.rotation, fraction)};
 }
 
-kp_transform kp_transform_inverse(kp_transform transform) {
-  return kp_transform_relative(transform, (kp_transform){KP_ZERO, KP_IDENTITY});
-}
-
 kp_vec3 kp_spin_between(kp_quat from, kp_quat to, float seconds) {
   kp_quat turn = kp_quat_multiply(to, kp_quat_inverse(from));
   kp_vec3 axis = {turn.x, turn.y, turn.z};

@@ -50,7 +50,6 @@ kp_transform kp_pose_locate(const kp_skeleton *skeleton, const kp_transform *pos
 kp_quat kp_quat_mix(kp_quat from, kp_quat to, float fraction);
 
 kp_transform kp_transform_mix(kp_transform from, kp_transform to, float fraction);
-kp_transform kp_transform_inverse(kp_transform transform);
 
 // The steady angular velocity that turns one rotation into another in some seconds.
 kp_vec3 kp_spin_between(kp_quat from, kp_quat to, float seconds);

@@ -143,4 +143,8 @@ static inline kp_transform kp_transform_relative(kp_transform frame, kp_transfor
                         kp_quat_multiply(kp_quat_inverse(frame.rotation), other.rotation)};
 }
 
+static inline kp_transform kp_transform_inverse(kp_transform transform) {
+  return kp_transform_relative(transform, (kp_transform){KP_ZERO, KP_IDENTITY});
+}
+
 #endif

@@ -8,12 +8,14 @@ static bool is_farther(const kp_hit *first, const kp_hit *second) {
   return kp_id_index(first->body.id) > kp_id_index(second->body.id);
 }
 
-static void push(kp_hits *hits, const kp_hit *hit) {
-  int place = hits->count++;
-  for (; place > 0 && is_farther(hit, &hits->items[(place - 1) / 2]); place = (place - 1) / 2) {
-    hits->items[place] = hits->items[(place - 1) / 2];
+static void raise_last(kp_hit *heap, int count) {
+  for (int place = count - 1; place > 0; place = (place - 1) / 2) {
+    kp_hit *parent = &heap[(place - 1) / 2];
+    if (!is_farther(&heap[place], parent)) return;
+    kp_hit raised = heap[place];
+    heap[place] = *parent;
+    *parent = raised;
   }
-  hits->items[place] = *hit;
 }
 
 static void replace_top(kp_hit *heap, int count, const kp_hit *hit) {
@@ -26,31 +28,35 @@ static void replace_top(kp_hit *heap, int count, const kp_hit *hit) {
   heap[place] = *hit;
 }
 
-void kp_hits_add(kp_hits *hits, const kp_world *world, int slot, kp_vec3 origin,
-                 const kp_shape_impact *found) {
-  hits->total++;
-  if (hits->capacity == 0) return;
+static void describe(kp_hit *hit, const kp_world *world, int slot, kp_vec3 origin,
+                     const kp_shape_impact *found) {
   const kp_body_record *body = kp_body_at(world, slot);
   const kp_mesh_part *part =
       found->triangle >= 0 ? kp_shape_part(body->shape, found->child, found->triangle) : NULL;
-  kp_hit hit = {
-      .body = kp_body_handle(world, slot),
-      .character = {body->character >= 0 ? body->owner.id : 0},
-      .point = kp_add(origin, found->impact.point),
-      .normal = found->impact.normal,
-      .distance = found->impact.distance,
-      .depth = found->impact.depth,
-      .started_inside = found->impact.depth > 0,
-      .bone = body->bone,
-      .child = found->child,
-      .triangle = found->triangle,
-      .object = part ? part->object : NULL,
-      .material = part ? part->material : NULL,
-  };
+  hit->body = kp_body_handle(world, slot);
+  hit->character.id = body->character >= 0 ? body->owner.id : 0;
+  hit->point = kp_add(origin, found->impact.point);
+  hit->normal = found->impact.normal;
+  hit->distance = found->impact.distance;
+  hit->depth = found->impact.depth;
+  hit->started_inside = found->impact.depth > 0;
+  hit->bone = body->bone;
+  hit->child = found->child;
+  hit->triangle = found->triangle;
+  hit->object = part ? part->object : NULL;
+  hit->material = part ? part->material : NULL;
+}
+
+void kp_hits_add(kp_hits *hits, const kp_world *world, int slot, kp_vec3 origin,
+                 const kp_shape_impact *found) {
+  hits->total++;
   if (hits->count < hits->capacity) {
-    push(hits, &hit);
-  } else if (is_farther(hits->items, &hit)) {
-    replace_top(hits->items, hits->count, &hit);
+    describe(&hits->items[hits->count++], world, slot, origin, found);
+    raise_last(hits->items, hits->count);
+  } else if (hits->capacity > 0) {
+    kp_hit hit;
+    describe(&hit, world, slot, origin, found);
+    if (is_farther(hits->items, &hit)) replace_top(hits->items, hits->count, &hit);
   }
 }
 

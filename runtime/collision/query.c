@@ -58,21 +58,22 @@ static kp_status run_probe(const kp_search *search, const kp_probe *probe, kp_er
 }
 
 // The shape, turned as the transform says but left at the origin.
-static kp_status convex_of(const kp_shape *shape, kp_transform transform, kp_convex *convex,
+static kp_status convex_of(const kp_shape *shape, const kp_transform *transform, kp_convex *convex,
                            kp_error *error) {
   if (!shape || !kp_shape_is_convex(shape)) {
     return kp_misuse(error, "the shape of a query must be a sphere, a capsule, a box or a hull");
   }
-  KP_TRY(kp_check_transform(transform, error));
-  transform.position = KP_ZERO;
-  *convex = kp_shape_convex(shape, kp_transform_normalized(transform));
+  KP_TRY(check_vector("position", transform->position, error));
+  KP_TRY(kp_check_rotation("rotation", transform->rotation, error));
+  kp_shape_place(shape, kp_transform_normalized((kp_transform){KP_ZERO, transform->rotation}),
+                 convex);
   return KP_OK;
 }
 
 kp_status kp_world_overlap(kp_world *world, const kp_shape *shape, kp_transform transform,
                            const kp_filter *filter, kp_hits *hits, kp_error *error) {
   kp_convex volume;
-  KP_TRY(convex_of(shape, transform, &volume, error));
+  KP_TRY(convex_of(shape, &transform, &volume, error));
   kp_search search = {world, filter, hits, transform.position, false};
   return run_overlap(&search, &volume, KP_NEAREST_POINT, error);
 }
@@ -80,7 +81,7 @@ kp_status kp_world_overlap(kp_world *world, const kp_shape *shape, kp_transform 
 kp_status kp_world_penetrations(kp_world *world, const kp_shape *shape, kp_transform transform,
                                 const kp_filter *filter, kp_hits *hits, kp_error *error) {
   kp_convex volume;
-  KP_TRY(convex_of(shape, transform, &volume, error));
+  KP_TRY(convex_of(shape, &transform, &volume, error));
   kp_search search = {world, filter, hits, transform.position, false};
   return run_overlap(&search, &volume, KP_PENETRATION, error);
 }
@@ -142,7 +143,7 @@ static kp_status cast_shape(const kp_search *search, const kp_sweep *sweep, kp_e
   KP_TRY(check_vector("from", sweep->from.position, error));
   KP_TRY(check_vector("to", sweep->to, error));
   kp_convex convex;
-  KP_TRY(convex_of(sweep->shape, sweep->from, &convex, error));
+  KP_TRY(convex_of(sweep->shape, &sweep->from, &convex, error));
   kp_vec3 way = kp_subtract(sweep->to, sweep->from.position);
   kp_course path = {kp_unit_or(way, KP_ZERO), kp_length(way)};
   kp_probe probe = {KP_PROBE_SWEEP, path, kp_convex_bounds(&convex), &convex};

@@ -39,6 +39,20 @@ static bool try_piece(void *context, const kp_piece *piece) {
   return !state->any_will_do;
 }
 
+static bool measure_body(overlap *state, const kp_body_record *body, kp_vec3 origin,
+                         const kp_bounds *bounds) {
+  kp_transform placed = kp_transform_from(origin, body->transform);
+  state->found = false;
+  if (!kp_shape_is_convex(body->shape)) {
+    kp_shape_visit(body->shape, placed, *bounds, try_piece, state);
+    return state->found;
+  }
+  kp_convex piece;
+  kp_shape_place(body->shape, placed, &piece);
+  state->best.child = state->best.triangle = -1;
+  return measure_piece(state, &piece, &state->best.impact);
+}
+
 void kp_search_overlaps(const kp_search *search, const kp_convex *volume,
                         kp_overlap_measure measure) {
   kp_world *world = search->world;
@@ -53,10 +67,7 @@ void kp_search_overlaps(const kp_search *search, const kp_convex *volume,
     for (int slot; (slot = kp_bounds_walk_next(&walk)) >= 0;) {
       if (!kp_sieve_admits(world, &sieve, slot)) continue;
       const kp_body_record *body = kp_body_at(world, slot);
-      state.found = false;
-      kp_shape_visit(body->shape, kp_transform_from(search->origin, body->transform), bounds,
-                     try_piece, &state);
-      if (!state.found) continue;
+      if (!measure_body(&state, body, search->origin, &bounds)) continue;
       kp_hits_add(search->hits, world, slot, search->origin, &state.best);
       if (state.any_will_do) return;
     }
@@ -77,9 +88,8 @@ search_in_order(const kp_search *search, const kp_probe *probe, kp_walk_order or
       if (!kp_sieve_admits(world, &sieve, slot)) continue;
       const kp_body_record *body = kp_body_at(world, slot);
       kp_shape_impact found;
-      if (!kp_shape_probe(probe, limit, body->shape,
-                          kp_transform_from(search->origin, body->transform), &found))
-        continue;
+      kp_transform placed = kp_transform_from(search->origin, body->transform);
+      if (!kp_shape_probe(probe, limit, body->shape, &placed, &found)) continue;
       kp_hits_add(search->hits, world, slot, search->origin, &found);
       if (search->hits->capacity == 0) return;
       if (search->nearest_only) limit = kp_min(limit, found.impact.distance);

@@ -63,10 +63,6 @@ static inline kp_bounds kp_bounds_transformed(kp_bounds bounds, kp_transform tra
   return kp_bounds_around(center, kp_turned_half_size(axes, kp_bounds_half_size(bounds)));
 }
 
-static inline kp_transform kp_transform_inverse(kp_transform transform) {
-  return kp_transform_relative(transform, (kp_transform){KP_ZERO, KP_IDENTITY});
-}
-
 // The same placement, measured from another origin.
 static inline kp_transform kp_transform_from(kp_vec3 origin, kp_transform transform) {
   return (kp_transform){kp_subtract(transform.position, origin), transform.rotation};

@@ -16,12 +16,16 @@ kp_convex kp_convex_box(kp_transform transform, kp_vec3 half_size) {
 static int point_count(const kp_convex *convex) { return convex->core == KP_CORE_SEGMENT ? 2 : 3; }
 
 kp_convex kp_convex_moved(const kp_convex *convex, kp_vec3 offset) {
+  if (convex->core == KP_CORE_SEGMENT) {
+    return kp_convex_capsule(kp_add(convex->points[0], offset), kp_add(convex->points[1], offset),
+                             convex->radius);
+  }
   kp_convex moved = *convex;
   if (convex->core >= KP_CORE_BOX) {
     moved.center = kp_add(convex->center, offset);
     return moved;
   }
-  for (int i = 0; i < point_count(convex); i++) moved.points[i] = kp_add(convex->points[i], offset);
+  for (int i = 0; i < 3; i++) moved.points[i] = kp_add(convex->points[i], offset);
   return moved;
 }
 
@@ -154,6 +158,40 @@ bool kp_convex_clears_plane(const kp_convex *convex, kp_vec3 offset, const kp_co
   kp_vec3 lowest = kp_convex_support(convex, kp_negate(away));
   float clearance = kp_dot(away, kp_subtract(lowest, corners[0])) + kp_min(kp_dot(away, offset), 0);
   return clearance > (convex->radius + KP_TOUCHING_DEPTH) * kp_length(area);
+}
+
+static kp_vec3 middle_of(const kp_convex *convex) {
+  if (convex->core >= KP_CORE_BOX) return convex->center;
+  kp_vec3 sum = kp_add(convex->points[0], convex->points[1]);
+  return convex->core == KP_CORE_SEGMENT ? kp_scale(sum, 0.5F)
+                                         : kp_scale(kp_add(sum, convex->points[2]), 1.0F / 3);
+}
+
+// The least that any point of the core lies along an axis.
+static float lowest_along(const kp_convex *convex, kp_vec3 axis) {
+  if (convex->core == KP_CORE_HULL) return kp_dot(axis, kp_convex_support(convex, kp_negate(axis)));
+  if (convex->core == KP_CORE_BOX) {
+    return kp_dot(axis, convex->center) -
+           kp_dot(kp_abs(kp_into_axes(convex->axes, axis)), convex->half_size);
+  }
+  float lowest = kp_min(kp_dot(axis, convex->points[0]), kp_dot(axis, convex->points[1]));
+  return convex->core == KP_CORE_SEGMENT ? lowest : kp_min(lowest, kp_dot(axis, convex->points[2]));
+}
+
+// Tries one separating axis: seen along the way, from the segment to the middle of the other.
+bool kp_convex_passes_by(const kp_convex *convex, kp_vec3 way, float limit,
+                         const kp_convex *other) {
+  if (convex->core != KP_CORE_SEGMENT) return false;
+  kp_vec3 span = kp_subtract(convex->points[1], convex->points[0]);
+  kp_vec3 axis = kp_subtract(middle_of(other), convex->points[0]);
+  span = kp_add_scaled(span, way, -kp_dot(span, way));
+  axis = kp_add_scaled(axis, way, -kp_dot(axis, way));
+  float along = kp_dot(axis, span) / kp_max(kp_length_squared(span), 1e-12F);
+  axis = kp_add_scaled(axis, span, -kp_clamp(along, 0, 1));
+  float gap = lowest_along(other, axis) + lowest_along(convex, kp_negate(axis)) -
+              kp_max(kp_dot(axis, way) * limit, 0);
+  float reach = (convex->radius + other->radius + 1e-3F) + 1e-5F * limit;
+  return gap > 0 && gap * gap > reach * reach * kp_length_squared(axis);
 }
 
 bool kp_convex_overlap(const kp_convex *convex, const kp_convex *other) {

@@ -75,6 +75,10 @@ int kp_convex_face(const kp_convex *convex, kp_vec3 direction,
 // by `offset`.
 bool kp_convex_clears_plane(const kp_convex *convex, kp_vec3 offset, const kp_convex *other);
 
+// Another: whether a round piece is sure to go past `other` as it moves by `limit` along a unit
+// vector. Most of what a long sweep's bounds meet, it only passes.
+bool kp_convex_passes_by(const kp_convex *convex, kp_vec3 way, float limit, const kp_convex *other);
+
 bool kp_convex_overlap(const kp_convex *convex, const kp_convex *other);
 
 // Exact, apart or overlapping: closed forms for segments, and GJK and EPA for the rest.

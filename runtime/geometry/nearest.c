@@ -37,7 +37,8 @@ static bool probe_piece(const kp_probe *probe, float limit, const kp_convex *oth
                         kp_impact *impact) {
   if (probe->kind == KP_PROBE_RAY) return kp_convex_raycast(probe->path, limit, other, impact);
   if (probe->kind == KP_PROBE_SWEEP) {
-    return kp_convex_cast(probe->convex, probe->path, limit, other, impact);
+    return !kp_convex_passes_by(probe->convex, probe->path.direction, limit, other) &&
+           kp_convex_cast(probe->convex, probe->path, limit, other, impact);
   }
   *impact = kp_convex_nearest_to_origin(other);
   return impact->distance <= limit + KP_TOUCHING_GAP;
@@ -58,7 +59,7 @@ static int next_leaf(kp_ordered_walk *walk, const search *state) {
 }
 
 static void search_packet(search *state, const kp_ordered_walk *walk, const kp_packet *packet,
-                          const kp_transform *transform, int child) {
+                          const kp_transform *transform) {
   kp_bounds4 boxes = kp_packet_bounds(packet);
   kp_float4 distances;
   unsigned lanes = state->probe->kind == KP_PROBE_POINT
@@ -67,60 +68,63 @@ static void search_packet(search *state, const kp_ordered_walk *walk, const kp_p
   for (lanes &= kp_packet_lanes(packet); lanes;) {
     kp_piece piece;
     kp_packet_piece(packet, kp_take_lane(&lanes), transform, &piece);
-    kp_shape_impact candidate = {.child = child, .triangle = piece.triangle};
+    kp_shape_impact candidate = {.child = -1, .triangle = piece.triangle};
     if (probe_piece(state->probe, state->limit, &piece.convex, &candidate.impact))
       offer(state, candidate);
   }
 }
 
-static void search_surface(search *state, const kp_shape *shape, kp_transform transform,
-                           int child) {
+static void search_surface(search *state, const kp_shape *shape, const kp_transform *transform) {
   kp_ordered_walk walk;
-  start_walk(&walk, state->probe, kp_surface_bvh(shape), transform);
+  start_walk(&walk, state->probe, kp_surface_bvh(shape), *transform);
   for (int leaf = next_leaf(&walk, state); leaf >= 0; leaf = next_leaf(&walk, state)) {
     kp_packet room[2];
     for (kp_packets run = kp_surface_packets(shape, leaf, room); run.first < run.end; run.first++) {
-      search_packet(state, &walk, run.first, &transform, child);
+      search_packet(state, &walk, run.first, transform);
     }
   }
 }
 
-static void search_child(search *state, const kp_shape *shape, kp_transform transform, int child) {
-  kp_shape_impact candidate = {.child = child, .triangle = -1};
+// As kp_shape_probe, for any shape but a compound.
+static bool probe_child(const kp_probe *probe, float limit, const kp_shape *shape,
+                        const kp_transform *transform, kp_shape_impact *found) {
   if (kp_shape_is_convex(shape)) {
-    kp_convex convex = kp_shape_convex(shape, transform);
-    if (probe_piece(state->probe, state->limit, &convex, &candidate.impact))
-      offer(state, candidate);
-  } else if (state->probe->kind != KP_PROBE_RAY) {
-    search_surface(state, shape, transform, child);
-  } else if (kp_surface_raycast(state->probe->path, state->limit, shape, transform, &candidate)) {
-    candidate.child = child;
+    kp_convex convex;
+    kp_shape_place(shape, *transform, &convex);
+    found->child = found->triangle = -1;
+    return probe_piece(probe, limit, &convex, &found->impact);
+  }
+  if (probe->kind == KP_PROBE_RAY)
+    return kp_surface_raycast(&probe->path, limit, shape, transform, found);
+  search state = {probe, limit, found, false};
+  search_surface(&state, shape, transform);
+  return state.found;
+}
+
+static void search_compound(search *state, const kp_compound *compound,
+                            const kp_transform *transform) {
+  kp_ordered_walk walk;
+  start_walk(&walk, state->probe, &compound->bvh, *transform);
+  for (int index = next_leaf(&walk, state); index >= 0; index = next_leaf(&walk, state)) {
+    const kp_child *child = &compound->children[index];
+    kp_transform placed = kp_transform_compose(*transform, child->transform);
+    kp_shape_impact candidate;
+    if (!probe_child(state->probe, state->limit, child->shape, &placed, &candidate)) continue;
+    candidate.child = index;
     offer(state, candidate);
   }
 }
 
-static void search_compound(search *state, const kp_compound *compound, kp_transform transform) {
-  kp_ordered_walk walk;
-  start_walk(&walk, state->probe, &compound->bvh, transform);
-  for (int index = next_leaf(&walk, state); index >= 0; index = next_leaf(&walk, state)) {
-    const kp_child *child = &compound->children[index];
-    search_child(state, child->shape, kp_transform_compose(transform, child->transform), index);
-  }
-}
-
 bool kp_shape_probe(const kp_probe *probe, float limit, const kp_shape *shape,
-                    kp_transform transform, kp_shape_impact *found) {
+                    const kp_transform *transform, kp_shape_impact *found) {
+  if (shape->kind != KP_COMPOUND) return probe_child(probe, limit, shape, transform, found);
   search state = {probe, limit, found, false};
-  if (shape->kind == KP_COMPOUND) {
-    search_compound(&state, shape->compound, transform);
-  } else {
-    search_child(&state, shape, transform, -1);
-  }
+  search_compound(&state, shape->compound, transform);
   return state.found;
 }
 
 bool kp_shape_cast(const kp_convex *convex, kp_course path, float limit, const kp_shape *shape,
                    kp_transform transform, kp_shape_impact *found) {
   kp_probe probe = {KP_PROBE_SWEEP, path, kp_convex_bounds(convex), convex};
-  return kp_shape_probe(&probe, limit, shape, transform, found);
+  return kp_shape_probe(&probe, limit, shape, &transform, found);
 }

@@ -2,21 +2,6 @@
 #include "geometry/compound.h"
 #include "geometry/surface.h"
 
-kp_convex kp_shape_convex(const kp_shape *shape, kp_transform transform) {
-  if (shape->kind <= KP_CAPSULE) {
-    kp_vec3 half = kp_scale(kp_y_axis_of(transform.rotation), shape->half_size.y);
-    return kp_convex_capsule(kp_subtract(transform.position, half),
-                             kp_add(transform.position, half), shape->radius);
-  }
-  kp_vec3 axes[3];
-  kp_axes_of(transform.rotation, axes);
-  return (kp_convex){.core = shape->kind == KP_HULL ? KP_CORE_HULL : KP_CORE_BOX,
-                     .center = transform.position,
-                     .axes = {axes[0], axes[1], axes[2]},
-                     .half_size = shape->half_size,
-                     .hull = shape->hull};
-}
-
 kp_bounds kp_shape_bounds(const kp_shape *shape, kp_transform transform) {
   if (shape->kind > KP_CAPSULE) return kp_bounds_transformed(shape->bounds, transform);
   kp_vec3 half = kp_abs(kp_scale(kp_y_axis_of(transform.rotation), shape->half_size.y));

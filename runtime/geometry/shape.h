@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "geometry/axes.h"
 #include "geometry/convex.h"
 
 // For a uniform solid of 1 kg, in the shape's frame. All zero, with no volume, for a surface.
@@ -51,8 +52,31 @@ typedef bool kp_piece_visitor(void *context, const kp_piece *piece);
 
 static inline bool kp_shape_is_convex(const kp_shape *shape) { return shape->kind <= KP_HULL; }
 
-// The one piece of a convex shape.
-kp_convex kp_shape_convex(const kp_shape *shape, kp_transform transform);
+// The one piece of a convex shape. Each field is written where it will be read, since a copy of
+// freshly stored fields stalls the processor for longer than working them out takes.
+static inline __attribute__((always_inline)) void
+kp_shape_place(const kp_shape *shape, kp_transform transform, kp_convex *piece) {
+  if (shape->kind <= KP_CAPSULE) {
+    kp_vec3 half = kp_scale(kp_y_axis_of(transform.rotation), shape->half_size.y);
+    piece->core = KP_CORE_SEGMENT;
+    piece->radius = shape->radius;
+    piece->points[0] = kp_subtract(transform.position, half);
+    piece->points[1] = kp_add(transform.position, half);
+    return;
+  }
+  piece->core = shape->kind == KP_HULL ? KP_CORE_HULL : KP_CORE_BOX;
+  piece->radius = 0;
+  piece->center = transform.position;
+  kp_axes_of(transform.rotation, piece->axes);
+  piece->half_size = shape->half_size;
+  piece->hull = shape->hull;
+}
+
+static inline kp_convex kp_shape_convex(const kp_shape *shape, kp_transform transform) {
+  kp_convex piece = {0};
+  kp_shape_place(shape, transform, &piece);
+  return piece;
+}
 
 kp_bounds kp_shape_bounds(const kp_shape *shape, kp_transform transform);
 
@@ -79,7 +103,7 @@ typedef struct kp_probe {
 
 // False if no piece is within `limit`. Of several pieces that it starts in, it gives the deepest.
 bool kp_shape_probe(const kp_probe *probe, float limit, const kp_shape *shape,
-                    kp_transform transform, kp_shape_impact *found);
+                    const kp_transform *transform, kp_shape_impact *found);
 
 kp_impact kp_convex_nearest_to_origin(const kp_convex *other);
 

@@ -69,7 +69,7 @@ typedef struct sheared_ray {
   kp_vec3 direction;
   float limit;
   int triangle; // The nearest so far, or -1.
-  kp_vec3 corners[3];
+  kp_vec3 area; // Its normal, of any length.
 } sheared_ray;
 
 static void shear_ray(sheared_ray *ray, kp_vec3 origin) {
@@ -117,20 +117,21 @@ static void try_lane(sheared_ray *ray, const kp_packet *packet, int lane, float 
   int triangle = packet->labels[lane] >> 6;
   if (distance > ray->limit) return;
   if (distance == ray->limit && ray->triangle >= 0 && triangle > ray->triangle) return;
-  kp_vec3 corners[3];
-  for (int i = 0; i < 3; i++) corners[i] = kp_packet_corner(packet, lane, i);
-  if (distance <= KP_TOUCHING_DEPTH && kp_dot(kp_face_normal(corners), ray->direction) > 0) return;
+  kp_vec3 first = kp_packet_corner(packet, lane, 0);
+  kp_vec3 area = kp_cross(kp_subtract(kp_packet_corner(packet, lane, 1), first),
+                          kp_subtract(kp_packet_corner(packet, lane, 2), first));
+  if (distance <= KP_TOUCHING_DEPTH && kp_dot(area, ray->direction) > 0) return;
   ray->limit = kp_max(distance, 0);
   ray->triangle = triangle;
-  for (int i = 0; i < 3; i++) ray->corners[i] = corners[i];
+  ray->area = area;
 }
 
-bool kp_surface_raycast(kp_course path, float limit, const kp_shape *shape, kp_transform transform,
-                        kp_shape_impact *found) {
-  bool turned = is_turned(transform.rotation);
-  kp_vec3 origin = turned ? kp_to_local(transform, KP_ZERO) : kp_negate(transform.position);
+bool kp_surface_raycast(const kp_course *path, float limit, const kp_shape *shape,
+                        const kp_transform *transform, kp_shape_impact *found) {
+  bool turned = is_turned(transform->rotation);
+  kp_vec3 origin = turned ? kp_to_local(*transform, KP_ZERO) : kp_negate(transform->position);
   sheared_ray ray;
-  ray.direction = turned ? kp_unrotate(transform.rotation, path.direction) : path.direction;
+  ray.direction = turned ? kp_unrotate(transform->rotation, path->direction) : path->direction;
   ray.limit = limit + KP_TOUCHING_GAP;
   ray.triangle = -1;
   shear_ray(&ray, origin);
@@ -148,11 +149,14 @@ bool kp_surface_raycast(kp_course path, float limit, const kp_shape *shape, kp_t
     }
   }
   if (ray.triangle < 0) return false;
-  kp_vec3 normal = kp_face_normal(ray.corners);
-  if (kp_dot(normal, ray.direction) > 0) normal = kp_negate(normal);
-  if (turned) normal = kp_rotate(transform.rotation, normal);
-  kp_impact impact = {kp_min(ray.limit, path.length), 0, normal,
-                      kp_scale(path.direction, ray.limit)};
-  *found = (kp_shape_impact){impact, -1, ray.triangle};
+  kp_vec3 normal = kp_unit_or(ray.area, KP_ZERO);
+  if (kp_dot(ray.area, ray.direction) > 0) normal = kp_negate(normal);
+  if (turned) normal = kp_rotate(transform->rotation, normal);
+  found->impact.distance = kp_min(ray.limit, path->length);
+  found->impact.depth = 0;
+  found->impact.normal = normal;
+  found->impact.point = kp_scale(path->direction, ray.limit);
+  found->child = -1;
+  found->triangle = ray.triangle;
   return true;
 }

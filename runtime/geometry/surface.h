@@ -84,7 +84,7 @@ void kp_packet_piece(const kp_packet *packet, int lane, const kp_transform *tran
 // As kp_shape_visit, and as kp_shape_probe with a ray.
 bool kp_surface_visit(const kp_shape *shape, kp_transform transform, kp_bounds bounds, int child,
                       kp_piece_visitor *visit, void *context);
-bool kp_surface_raycast(kp_course path, float limit, const kp_shape *shape, kp_transform transform,
-                        kp_shape_impact *found);
+bool kp_surface_raycast(const kp_course *path, float limit, const kp_shape *shape,
+                        const kp_transform *transform, kp_shape_impact *found);
 
 #endif

@@ -48,7 +48,7 @@ static void no_ray_slips_through_an_edge_or_a_corner(void **state UNUSED) {
     kp_transform place = {kp_subtract(kp_scale(direction, distance), target), KP_IDENTITY};
     kp_probe ray = {.kind = KP_PROBE_RAY, .path = {direction, 400}};
     kp_shape_impact found;
-    assert_true(kp_shape_probe(&ray, 400, rough.shapes[i & 1], place, &found));
+    assert_true(kp_shape_probe(&ray, 400, rough.shapes[i & 1], &place, &found));
     assert_near(found.impact.distance, distance, 2e-4);
   }
   free_ground(&rough);
