@@ -60,6 +60,30 @@ describe("the command line", function()
     end
   end)
 
+  it("never writes over what it reads, nor one file twice, and says so before it runs", function()
+    folder:write("main.lua", 'return require "game"')
+    folder:kipup "run main.lua --ticks 2 --save a.sav --record a.rec"
+    local function contents()
+      return { folder:read "main.lua", folder:read "game.lua", folder:read "a.sav", folder:read "a.rec" }
+    end
+    local before = contents()
+    for arguments, expected in pairs {
+      ["run main.lua --save main.lua"] = "--save would replace a script of the game, main.lua",
+      ["run main.lua --record ./game.lua"] = "--record would replace a script of the game, game.lua",
+      ["run main.lua --load a.sav --profile game.lua"] = "--profile would replace a script of the game, game.lua",
+      ["run main.lua --load a.sav --record a.sav"] = "--record would replace the save that is loaded, a.sav",
+      ["run main.lua --record a.rec --save a.rec"] = "--save would replace the file of --record, a.rec",
+      ["replay a.rec --save a.rec"] = "--save would replace the recording, a.rec",
+      ["run main.lua --save no/such.sav"] = "cannot write no/such.sav",
+    } do
+      local output, status = folder:kipup(arguments)
+      assert.matches(expected, output, 1, true)
+      assert.same({ 1, false }, { status, output:find "Clock#1: tick" ~= nil })
+    end
+    assert.same(before, contents())
+    assert.equal(0, select(2, folder:kipup "run main.lua --ticks 2 --load a.sav --save a.sav"))
+  end)
+
   it("records, saves, loads and replays", function()
     local hash = folder:kipup "run game.lua --ticks 70 --record a.rec --save a.sav":match "hash (%x+)"
     assert.matches("verified 70 ticks, ending with hash " .. hash, (folder:kipup "replay a.rec"))

@@ -25,7 +25,8 @@ describe("the command line #slow", function()
 
   it("writes a contact sheet with no display, and without changing the run", function()
     local plain = folder:kipup "run game.lua --ticks 60"
-    local options = "--screenshot sheet.png --frames 6 --size 100x80 --layers all --camera 'target=Walker pitch=60'"
+    local options = "--screenshot sheet.png --frames 6 --size 100x80 --layers all"
+      .. " --camera 'target=Walker pitch=60 field_of_view=50'"
     assert.same({ plain, 0 }, { folder:shell('env -u DISPLAY "$KIPUP" run game.lua --ticks 60 ' .. options) })
     assert.same({ 3 * 104 - 4, 2 * 84 - 4, 25 }, { string.unpack(">I4I4", folder:read "sheet.png", 17) })
   end)

@@ -6,6 +6,7 @@ local core = require "kipup.core"
 local files = require "kipup.files"
 local host = require "kipup.cli.host"
 local kipup = require "kipup"
+local outputs = require "kipup.cli.outputs"
 local plugins = require "kipup.cli.plugins"
 local report = require "kipup.cli.report"
 
@@ -22,6 +23,7 @@ local sessions = {}
 ---@field world kipup.World A replay may replace it.
 ---@field path? string The game file.
 ---@field arguments table From argparse.
+---@field scripts string[] Every file that has been loaded.
 ---@field replay? kipup.Replay
 ---@field watcher? kipup.Watcher
 ---@field save? string The bytes of the save that it began from.
@@ -45,10 +47,8 @@ local function tell_options(hook, ...)
   end
 end
 
----Adds the arguments that have no bearing on a game's result, and those of the options.
----@param parser table
----@param command string
-function sessions.define_common(parser, command)
+-- Adds the arguments that have no bearing on a game's result, and those of the options.
+local function define_common(parser, command)
   parser:flag("-q --quiet", "Print logs and errors, but not each change of state.")
   parser:option("--threads", "Threads for physics."):argname "N":convert(convert.integer(1, 64))
   parser:option("--lanes", "The vector width."):argname "4|8":convert { ["4"] = 4, ["8"] = 8 }
@@ -69,7 +69,18 @@ function sessions.define(parser, command)
     :argname "N":convert(convert.integer(math.mininteger, math.maxinteger))
   parser:option("--hz", "Ticks a second."):argname "N":convert(convert.integer(1, 1000))
   parser:option("--load", "Begin from a save, in place of the game's start."):argname "FILE"
-  sessions.define_common(parser, command)
+  define_common(parser, command)
+end
+
+---Adds the recording, and the options of a session that plays one.
+---@param parser table
+function sessions.define_replay(parser)
+  parser:argument("recording", "What --record wrote."):argname "FILE"
+  parser:argument("game", "The script to run, in place of the one that the recording names.")
+    :argname "GAME.lua":args "?"
+  parser:flag("--trust-scripts", "Run the script text that is in the recording, and not the disk's.")
+  parser:flag("--partial", "Play the sound part of a recording that is cut off or damaged.")
+  define_common(parser, "replay")
 end
 
 ---Gives `value`, or ends the command with `detail` as its message.
@@ -93,17 +104,27 @@ local function step_world(session) session.world:step() end
 
 -- Gives the session, and the options that every way of making its world takes.
 local function new_session(arguments)
+  outputs.check(arguments)
   set_limits(arguments)
-  local session = setmetatable({ arguments = arguments, failures = 0, over = false, advance = step_world }, Session)
+  local session = { arguments = arguments, scripts = {}, failures = 0, over = false, advance = step_world }
+  setmetatable(session, Session)
   local options = { threads = arguments.threads, lanes = arguments.lanes }
   function options.on_error() session.failures = session.failures + 1 end
   function options.prepare(world)
     session.world = world
     report.follow(world, arguments.quiet, function() return session.muted end)
+    world:observe("load", function(path) session.scripts[#session.scripts + 1] = path end)
     world:on("quit", function() session.over = true end)
     tell_options("prepare", session)
   end
   return session, options
+end
+
+-- Only now is it known which files the game requires, and nothing has been written yet.
+local function finish_opening(session)
+  for _, path in ipairs(session.scripts) do outputs.protect(session.arguments, path, "a script of the game") end
+  tell_options("open", session)
+  return session
 end
 
 ---Makes the world and starts the game, or raises an error for the user.
@@ -125,8 +146,7 @@ function sessions.open(arguments, start)
     if start then start(session) else session.world:start(arguments.game, arguments.args) end
   end
   session.watcher = arguments.watch and session.world:watch() or nil
-  tell_options("open", session)
-  return session
+  return finish_opening(session)
 end
 
 local function step_replay(session)
@@ -144,8 +164,7 @@ function sessions.open_replay(arguments)
   options.game, options.trust_scripts, options.partial = arguments.game, arguments.trust_scripts, arguments.partial
   session.replay = sessions.expect(kipup.replay(arguments.recording, options))
   session.path, session.advance = session.replay.game, step_replay
-  tell_options("open", session)
-  return session
+  return finish_opening(session)
 end
 
 ---What the game file returns now, after any reloads.
@@ -189,14 +208,19 @@ function Session:loop(ticks, in_real_time)
   end
 end
 
+local function problem_in(ran, result, _, detail)
+  if ran then return detail end
+  return tostring(result)
+end
+
 ---Lets every option finish, and gives the exit status.
 ---@return integer
 function Session:finish()
   local status = self.failures > 0 and 1 or 0
   for _, entry in ipairs(loaded_options) do
-    local ran, result, _, detail = pcall(entry.module.finish or tostring, self)
-    if not ran or detail then
-      io.stderr:write("kipup: ", ran and detail or tostring(result), "\n")
+    local problem = entry.module.finish and problem_in(pcall(entry.module.finish, self))
+    if problem then
+      io.stderr:write("kipup: ", problem, "\n")
       status = 1
     end
   end

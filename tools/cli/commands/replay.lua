@@ -4,13 +4,8 @@ local sessions = require "kipup.cli.session"
 local command = { summary = "Play a recording, and name the first tick and actor that differ from it." }
 
 function command.define(parser)
-  parser:argument("recording", "What --record wrote."):argname "FILE"
-  parser:argument("game", "The script to run, in place of the one that the recording names.")
-    :argname "GAME.lua":args "?"
-  parser:flag("--trust-scripts", "Run the script text that is in the recording, and not the disk's.")
-  parser:flag("--partial", "Play the sound part of a recording that is cut off or damaged.")
   parser:option("--ticks", "Stop after this many."):argname "N":convert(convert.integer(0, 1 << 53))
-  sessions.define_common(parser, "replay")
+  sessions.define_replay(parser)
 end
 
 local function describe_difference(replay)

@@ -2,6 +2,7 @@ local address = require "kipup.cli.address"
 local convert = require "kipup.cli.convert"
 local kipup = require "kipup"
 local sessions = require "kipup.cli.session"
+local values = require "kipup.values"
 
 local command = { summary = "Run a game as a server that players join. Traffic is not encrypted." }
 
@@ -49,7 +50,9 @@ function command.main(arguments)
   local server = session.world.server --[[@as kipup.Server]]
   session:loop(arguments.ticks, true)
   server:close()
-  for reason, count in pairs(server.dropped) do print(("dropped as %s: %d"):format(reason, count)) end
+  for _, reason in ipairs(values.sorted_keys(server.dropped)) do
+    print(("dropped as %s: %d"):format(reason, server.dropped[reason]))
+  end
   return session:finish()
 end
 

@@ -5,13 +5,8 @@ local command = { summary = "Watch a recording in a window, and seek in it." }
 
 ---@param parser table
 function command.define(parser)
-  parser:argument("recording", "What --record wrote."):argname "FILE"
-  parser:argument("game", "The script to run, in place of the one that the recording names.")
-    :argname "GAME.lua":args "?"
-  parser:flag("--trust-scripts", "Run the script text that is in the recording, and not the disk's.")
-  parser:flag("--partial", "Play the sound part of a recording that is cut off or damaged.")
   window.define(parser)
-  sessions.define_common(parser, "replay")
+  sessions.define_replay(parser)
 end
 
 ---@param replay kipup.Replay

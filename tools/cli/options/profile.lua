@@ -1,8 +1,6 @@
 -- --profile and --budget.
 local convert = require "kipup.cli.convert"
 local core = require "kipup.core"
-local output = require "kipup.debug.output"
-local sessions = require "kipup.cli.session"
 
 local option = {}
 
@@ -19,7 +17,6 @@ end
 ---@param session kipup.cli.Session
 function option.prepare(session)
   local path, budget = session.arguments.profile, session.arguments.budget
-  if path then sessions.expect(output.probe(path)) end
   if path or budget then session.world:start_profiler { trace = path ~= nil, budget = budget and budget / 1000 } end
 end
 

@@ -1,7 +1,6 @@
 -- --screenshot, and the options that shape a picture or a window.
 local convert = require "kipup.cli.convert"
 local frames = require "kipup.debug.frames"
-local output = require "kipup.debug.output"
 local sessions = require "kipup.cli.session"
 local viewer = require "kipup.debug.viewer"
 
@@ -66,7 +65,7 @@ local CAMERA_FORMS =
 local function to_camera(text)
   local settings = {}
   for word in text:gmatch "%S+" do
-    local name, value = word:match "^(%a+)=(.+)$"
+    local name, value = word:match "^([%a_]+)=(.+)$"
     local read = CAMERA_SETTINGS[name]
     if not (read and read(value)) then
       return nil, ("--camera cannot use '%s': it takes %s"):format(word, CAMERA_FORMS)
@@ -97,7 +96,6 @@ local function check_prospects(arguments)
     if stray then error(("--%s shapes a picture, so it needs --screenshot"):format(stray), 0) end
     return
   end
-  sessions.expect(output.probe(arguments.screenshot))
   sessions.expect(sessions.expect(viewer "displays").any())
 end
 
