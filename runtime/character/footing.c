@@ -5,6 +5,8 @@
 // A rest this exact is left alone, so a body that stands still keeps its very bits.
 #define SETTLED 1e-5F
 
+#define MAX_TOP_PROBES 6
+
 // A steep touch, seen from the side.
 typedef struct riser {
   kp_vec3 point;
@@ -13,6 +15,10 @@ typedef struct riser {
   float run;      // The level metres in which the touched surface rises by one.
   float tread;    // The least depth of a step.
 } riser;
+
+static float run_of(kp_vec3 normal) {
+  return kp_clamp(normal.y / kp_max(kp_length(kp_level(normal)), 1e-3F), 0, 4);
+}
 
 static kp_vec3 beside(const riser *face, float inward, float height) {
   kp_vec3 point = kp_add_scaled(face->point, face->inward, inward);
@@ -39,22 +45,27 @@ static float floor_before(kp_mover *mover, const riser *face, float floor) {
 }
 
 // Whether the obstacle levels off or falls away below `limit`: just past the touch, or else where
-// the touched surface would reach that height.
+// the touched surface would reach that height. A round one is lower there and may still be steep,
+// so the search goes on from that point in the same way.
 static bool tops_out(kp_mover *mover, const riser *face, float limit) {
-  const float offsets[] = {face->tread, (limit - face->point.y) * face->run + face->tread};
-  for (int i = 0; i < KP_COUNT_OF(offsets); i++) {
-    // The top may itself be a slope that goes on up.
-    float height = limit + face->tread * kp_min(mover->steepest, 2);
-    kp_vec3 above = beside(face, offsets[i], height);
+  // The top may itself be a slope that goes on up.
+  float height = limit + face->tread * kp_min(mover->steepest, 2);
+  float offset = face->tread;
+  for (int i = 0; i < MAX_TOP_PROBES; i++) {
+    kp_vec3 above = beside(face, offset, height);
     kp_touch top;
     if (kp_mover_probe(mover, beside(face, -face->distance, height), above, &top)) return false;
     float bottom = face->point.y - face->tread;
-    if (!kp_mover_probe(mover, above, beside(face, offsets[i], bottom), &top)) return true;
+    if (!kp_mover_probe(mover, above, beside(face, offset, bottom), &top)) return true;
     float lean = kp_dot(top.normal, face->inward);
     if (kp_mover_can_stand_on(mover, top.normal)) {
       return top.point.y + face->tread * kp_min(lean, 0) / top.normal.y <= limit;
     }
     if (lean > 0) return top.point.y <= limit;
+    if (i > 0 && top.point.y > limit) return false;
+    float ahead = i == 0 ? (limit - face->point.y) * face->run
+                         : offset + (limit - top.point.y) * run_of(top.normal);
+    offset = ahead + face->tread;
   }
   return false;
 }
@@ -66,7 +77,7 @@ bool kp_mover_is_step(kp_mover *mover, const kp_touch *touch, float floor, float
   riser face = {.point = touch->point,
                 .inward = kp_scale(kp_level(touch->normal), -1 / level),
                 .distance = mover->radius * level,
-                .run = kp_clamp(touch->normal.y / level, 0, 4),
+                .run = run_of(touch->normal),
                 .tread = kp_max(mover->radius / 8, 4 * KP_STEP_ALLOWANCE)};
   // Against a sheer face the touch is at no particular height, and the ground may slope up to it.
   if (touch->normal.y < 0.01F) face.point.y = kp_min(face.point.y, mover->feet.y + mover->low);

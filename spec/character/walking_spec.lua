@@ -86,6 +86,27 @@ describe("a walking character", function()
     end)
   end)
 
+  it("goes over anything round that rises no more than its step, and up nothing higher", function()
+    scenery.vary(8 * ROUNDS, function(stage, between)
+      local radius = between(0.15, 0.6)
+      local profile = { radius = radius, step = between(0.5 * radius, 0.6), slope = between(0.4, 0.9) }
+      local size = profile.step * between(0.5, 2)
+      local shape = kipup.capsule { radius = size, height = between(0, 1) < 0.5 and 2 * size or 8 }
+      local function walk_at(x, top)
+        local lying = stage.turn * kipup.quat.axis_angle(kipup.forward, math.pi / 2)
+        stage.world:add_body { shape = shape, position = stage:to_world { x, top - size, -2 }, rotation = lying }
+        local character, highest = stage:character({ x, 0, 0 }, profile), 0
+        stage:walk(character, { 0, 0, -2 }, 2, function() highest = math.max(highest, stage:where(character).y) end)
+        return highest
+      end
+      local top = profile.step * between(0.6, 1)
+      assert.near(top + REST, walk_at(-10, top), 0.01)
+      -- What counts is the rise to where it is flat enough to walk on, to within a tread of that slope.
+      top = profile.step + size * (1 - math.cos(profile.slope)) + radius / 8 * math.tan(profile.slope)
+      assert.is_true(walk_at(10, top + 0.01) < profile.step)
+    end)
+  end)
+
   it("takes a step at the top of a slope, measured from the foot of the step", function()
     scenery.vary(ROUNDS, function(stage, between)
       local degrees = between(10, 44)
