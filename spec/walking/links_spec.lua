@@ -177,6 +177,21 @@ describe("a door", function()
     assert.equal(1, world.memory.openings)
   end)
 
+  it("lets a walker through who sets out at any moment of its opening, from any distance", function()
+    for _, case in ipairs { { 0.5, 0 }, { 2, 0 }, { 5, 0 }, { 1, 0.8 } } do
+      local seconds, pause = table.unpack(case)
+      for round = 0, 8 do
+        local world <close>, door, panel = house()
+        door.open = true
+        world:delay(pause, world.tween, panel, { position = vec3(0, 1, 1.7) }, { time = seconds })
+        world:run(round // 3 * seconds / 4)
+        local actor = world:spawn(Plain, { position = { -0.6 - round % 3, 0, round % 2 } })
+        assert_arrives(actor, goal, { speed = 3 })
+        assert.is_true(world.time < pause + seconds + 2.5)
+      end
+    end
+  end)
+
   it("is opened again if it shuts after the plan was made", function()
     local world <close>, door = house(0.2)
     door.open = true

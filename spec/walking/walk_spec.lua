@@ -1,5 +1,6 @@
 local kipup = require "kipup"
 local cast = require "spec.support.cast"
+local data = require "spec.support.data"
 local scenery = require "spec.support.scenery"
 
 local vec3 = kipup.vec3
@@ -133,6 +134,43 @@ describe("walk_to", function()
     assert.matches("wardrobe", detail)
   end)
 
+  it("waits for a body that is passing, and does not take the long way round", function()
+    for _, space in ipairs { "grid", "none" } do
+      local world, grid = maze(TWO_DOORS)
+      world.space = space == "grid" and grid or nil
+      local shape = kipup.box { size = { 0.5, 1, 3 } }
+      world:add_body { shape = shape, position = { 4.6, 0.5, 2 }, motion = "kinematic", velocity = { 0, 0, -1 } }
+      local actor = world:spawn(Walker, { position = grid:center(3, 1) })
+      local function keeps_its_line() assert.near(1.5, actor.position.z, 0.1) end
+      assert.is_true((select(2, walk(actor, grid:center(8, 1), nil, keeps_its_line))))
+    end
+  end)
+
+  it("goes round a body that turns on the spot for ever, or else gives up", function()
+    for result, rows in pairs { arrived = TWO_DOORS, blocked = { "###########", "..........." } } do
+      local world, grid = maze(rows)
+      local shape = kipup.capsule { radius = 0.45, height = 2 }
+      world:add_body { shape = shape, position = { 5.5, 1, 1.5 }, motion = "kinematic", angular_velocity = kipup.up }
+      local outcome = send(world:spawn(Walker, { position = grid:center(3, 1) }), grid:center(8, 1), { speed = 3 })
+      world:run(9)
+      assert.equal(result, outcome.result)
+    end
+  end)
+
+  it("does not take the floor under its goal for the goal, when it is thrown off its path", function()
+    local stage = scenery.stage { floor = false }
+    stage:block({ -4, -1, -14 }, { 4, 0, 2 })
+    for step = 1, 10 do stage:block({ -1, 0, -0.5 * step - 0.5 }, { 1, 0.25 * step, -0.5 * step }) end
+    stage:block({ -1, 2.3, -12 }, { 1, 2.5, -5.5 })
+    stage.world.space = stage.world:bake_navmesh()
+    local actor, goal = cast.person(stage, { 0, 0, 1 }), vec3(0, 2.5, -11)
+    local _, arrived = walk(actor, goal, { speed = 3 }, function(tick)
+      if tick == 150 then actor.character.position = { 0, 0, -8 } end
+    end)
+    assert.is_true(arrived)
+    assert.near(0, actor.position:distance(goal), 0.05)
+  end)
+
   it("catches a moving target, and is not satisfied by one behind a wall", function()
     local world, grid = maze(TWO_DOORS)
     local hunter = world:spawn(Walker, { position = grid:center(4, 3) })
@@ -213,6 +251,67 @@ describe("walkers", function()
     assert.is_true(arrived)
     assert.is_true(ticks / 60 < 8 / 1.5 + 0.5)
     assert.near(0, statue.position:distance { 0, 0, -4 }, 0.01)
+  end)
+
+  it("find the way round a wall of people, out of a pocket and into one, with or without a space", function()
+    local rows = {}
+    for row = 1, 20 do rows[row] = ("."):rep(20) end
+    for round = 0, 7 do
+      local world, grid = maze(rows)
+      world.space = round % 2 == 0 and grid or nil
+      local centre, turn = grid:center(10, 10), kipup.quat.axis_angle(kipup.up, round)
+      for degrees = -120, 120, 20 do world:spawn(Walker, { position = centre + turn * cast.around(degrees, 2.5) }) end
+      local inside, outside = centre, centre + turn.forward * 5
+      local actor = world:spawn(Walker, { position = round < 4 and inside or outside })
+      local ticks, arrived = walk(actor, round < 4 and outside or inside, { speed = 3 })
+      assert.is_true(arrived)
+      -- Up to the wall and back, out by the last of them, and round the outside.
+      assert.is_true(ticks / 60 * 3 < 2 * 1.8 + 3 + math.rad(120) * 3.3 + 3)
+    end
+  end)
+
+  it("take the way round people that the walls leave open", function()
+    local world, grid = maze { ".........", ".........", ".........", ".........", "........." }
+    for z = 0, 3 do world:spawn(Walker, { position = grid:center(4, z) }) end
+    assert.is_true((select(2, walk(world:spawn(Walker, { position = grid:center(0, 0) }), grid:center(8, 0)))))
+  end)
+
+  it("are stuck when people fence the goal in", function()
+    local world = open_ground()
+    for degrees = 30, 360, 30 do world:spawn(Walker, { position = cast.around(degrees, 2) }) end
+    assert.equal("stuck", select(3, walk(world:spawn(Walker, { position = { 5, 0, 0 } }), kipup.zero)))
+  end)
+
+  it("all arrive when two blocks cross, at any angle, and do not dart about", function()
+    for round = 1, data.full and 100 or 4 do
+      local world <close>, walkers, outcomes = open_ground(), {}, {}
+      for place = 0, 49 do
+        local start = cast.around(place // 25 * (90 + round * 37 % 180), 8)
+        local offset = vec3(place % 5 - 2, 0, place // 5 % 5 - 2) * 1.6
+        walkers[place + 1] = world:spawn(Walker, { position = start + offset }).character
+        outcomes[place + 1] = send(walkers[place + 1].actor, offset - start)
+      end
+      local velocities, jolts = {}, 0
+      for _ = 1, 30 * 20 do
+        world:step(3)
+        for index, walker in ipairs(walkers) do
+          if walker.velocity:distance(velocities[index] or walker.velocity) > 1 then jolts = jolts + 1 end
+          velocities[index] = walker.velocity
+        end
+      end
+      for _, outcome in ipairs(outcomes) do assert.equal("arrived", outcome.result) end
+      assert.is_true(jolts < 2 * #walkers) -- Each stops once.
+    end
+  end)
+
+  it("wait in a slow queue for longer than their patience", function()
+    local world, outcomes = maze { ("."):rep(20) }, {}
+    for place = 0, 5 do
+      local actor = world:spawn(Walker, { position = { 8 - 0.85 * place, 0, 0.5 } })
+      outcomes[place + 1] = send(actor, { 10 - 0.85 * place, 0, 0.5 }, { speed = place == 0 and 0.08 or 1.5 })
+    end
+    world:run(28)
+    for _, outcome in ipairs(outcomes) do assert.equal("arrived", outcome.result) end
   end)
 
   it("all cross a circle to its far side", function()

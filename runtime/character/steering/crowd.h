@@ -12,7 +12,16 @@ typedef struct kp_intent {
   kp_vec3 direction;
   float rank;    // The metres that it has left to go. The lower rank has the right of way.
   float urgency; // From 0 while it goes freely, to 1 once it has lost half of its speed.
+  bool swerved;
 } kp_intent;
+
+// The latest search for a way round those who stand still.
+typedef struct kp_detour {
+  uint64_t until; // The tick from which it no longer holds.
+  kp_vec3 target;
+  kp_vec3 corner;
+  bool is_found;
+} kp_detour;
 
 // A steering that is being held.
 typedef struct kp_order {
@@ -25,6 +34,7 @@ typedef struct kp_order {
 
 typedef struct kp_crowd {
   kp_intent *intents; // By slot.
+  kp_detour *detours; // By slot.
   kp_order *orders;   // By slot.
   int *nearby;
 } kp_crowd;

@@ -3,6 +3,7 @@
 #include "character/characters.h"
 #include "character/steering/avoidance.h"
 #include "character/steering/crowd.h"
+#include "character/steering/detour.h"
 #include "collision/nearby.h"
 
 static const float HORIZON_SECONDS = 2;
@@ -15,38 +16,117 @@ static const float GIVING_WAY_RADII = 0.5F; // The gap within which it backs off
 static const float SAME_TARGET = 1;         // Metres.
 static const float GIVING_WAY = 3;
 static const float BORROWED_RANK_COST = 0.1F;
+static const float AGILITY = 8; // The most that a swerve changes its velocity, in speeds a second.
+static const float DETOUR_RADII = 24; // How far it looks for a way round those who stand.
+static const int LOOKS_A_DETOUR = 10;
 
-static void add_neighbour(const kp_world *world, const kp_character_record *self, int slot,
-                          float sight, kp_avoidance *avoidance) {
-  const kp_character_record *other = kp_characters_at(world, slot);
-  if (other == self) return;
-  kp_vec3 offset = kp_subtract(other->state.position, self->state.position);
-  if (offset.y >= self->state.height || -offset.y >= other->state.height) return;
-  float reach = (self->profile.radius + other->profile.radius) * (1 + COMFORT / 2);
-  float gap = kp_length(kp_level(offset)) - reach;
-  if (gap > sight) return;
-  kp_vec3 velocity = kp_level(kp_subtract(other->state.velocity, self->state.ground_velocity));
-  kp_avoidance_add(avoidance, (kp_neighbour){kp_level(offset), velocity, reach, gap, slot});
+static float look_seconds(const kp_world *world) {
+  return (float)kp_look_interval(world) * world->tick_seconds;
 }
 
-static void find_neighbours(kp_world *world, const kp_character_record *self,
-                            const kp_steering *steering, kp_avoidance *avoidance) {
-  float sight = kp_clamp(steering->speed * SIGHT_SECONDS, self->profile.radius, FARTHEST_SIGHT);
-  float range = sight + self->profile.radius;
+// The slots of the characters that the walker could meet within a level range, in `crowd->nearby`.
+static int list_others(kp_world *world, const kp_character_record *self,
+                       const kp_steering *steering, float range) {
   kp_vec3 feet = self->state.position;
   kp_bounds bounds = {kp_add(feet, (kp_vec3){-range, 0, -range}),
                       kp_add(feet, (kp_vec3){range, self->state.height, range})};
   kp_filter filter = {.layers = world->collision->collides[kp_body_at(world, self->body)->layer],
                       .kinds = KP_CHARACTER_CAPSULES,
                       .triggers = KP_TRIGGERS_IGNORE};
-  if (filter.layers == 0) return;
+  if (filter.layers == 0) return 0;
   kp_array_clear(world->crowd->nearby);
   kp_bodies_within(world, bounds, &filter, &world->crowd->nearby);
-  for (int place = 0; place < kp_array_count(world->crowd->nearby); place++) {
-    const kp_body_record *body = kp_body_at(world, world->crowd->nearby[place]);
-    if (body->owner.id == steering->ignore.id) continue;
-    add_neighbour(world, self, body->character, sight, avoidance);
+  int *slots = world->crowd->nearby;
+  int count = 0;
+  for (int place = 0; place < kp_array_count(slots); place++) {
+    const kp_body_record *body = kp_body_at(world, slots[place]);
+    if (slots[place] == self->body || body->owner.id == steering->ignore.id) continue;
+    slots[count++] = body->character;
   }
+  return count;
+}
+
+static float reach_between(const kp_character_record *self, const kp_character_record *other) {
+  return (self->profile.radius + other->profile.radius) * (1 + COMFORT / 2);
+}
+
+static void find_neighbours(kp_world *world, const kp_character_record *self,
+                            const kp_steering *steering, kp_avoidance *avoidance) {
+  float sight = kp_clamp(steering->speed * SIGHT_SECONDS, self->profile.radius, FARTHEST_SIGHT);
+  int count = list_others(world, self, steering, sight + self->profile.radius);
+  for (int place = 0; place < count; place++) {
+    int slot = world->crowd->nearby[place];
+    const kp_character_record *other = kp_characters_at(world, slot);
+    kp_vec3 offset = kp_subtract(other->state.position, self->state.position);
+    if (offset.y >= self->state.height || -offset.y >= other->state.height) continue;
+    float reach = reach_between(self, other);
+    float gap = kp_length(kp_level(offset)) - reach;
+    if (gap > sight) continue;
+    kp_vec3 velocity = kp_level(kp_subtract(other->state.velocity, self->state.ground_velocity));
+    kp_avoidance_add(avoidance, (kp_neighbour){kp_level(offset), velocity, reach, gap, slot});
+  }
+}
+
+// One who is only held up still means to go on.
+static bool stands_by(const kp_world *world, int slot) {
+  const kp_character_state *state = &kp_characters_at(world, slot)->state;
+  return kp_length_squared(kp_subtract(state->velocity, state->ground_velocity)) < 0.01F &&
+         world->crowd->intents[slot].until <= world->tick;
+}
+
+// Avoidance gets round one bystander by itself, unless a wall or another one is next to it.
+static bool needs_detour(const kp_world *world, const kp_avoidance *avoidance, kp_vec3 way) {
+  int standing = 0;
+  bool blocked = false;
+  for (int place = 0; place < avoidance->count; place++) {
+    const kp_neighbour *neighbour = &avoidance->neighbours[place];
+    if (!stands_by(world, neighbour->slot)) continue;
+    standing++;
+    blocked |= kp_bystander_blocks((kp_bystander){neighbour->offset, neighbour->reach}, way);
+  }
+  bool held_up =
+      2 * kp_dot(avoidance->present, avoidance->wanted) < kp_length_squared(avoidance->wanted);
+  return blocked && (standing > 1 || held_up);
+}
+
+static kp_detour find_detour(kp_world *world, const kp_character_record *self,
+                             const kp_steering *steering) {
+  kp_gathering gathering = {self->state.position, steering->target, steering->space, &self->profile,
+                            .count = 0};
+  int count = list_others(world, self, steering, DETOUR_RADII * self->profile.radius);
+  for (int place = 0; place < count; place++) {
+    int slot = world->crowd->nearby[place];
+    const kp_character_record *other = kp_characters_at(world, slot);
+    kp_vec3 offset = kp_subtract(other->state.position, self->state.position);
+    if (!stands_by(world, slot)) continue;
+    kp_gathering_add(&gathering, (kp_bystander){offset, reach_between(self, other)});
+  }
+  kp_detour detour = {.until = world->tick + (uint64_t)(LOOKS_A_DETOUR * kp_look_interval(world)),
+                      .target = steering->target};
+  detour.is_found = kp_gathering_find_way(&gathering, &detour.corner);
+  return detour;
+}
+
+// Turns the wanted velocity to the next corner of a way round those who stand in its line.
+static void go_round_bystanders(kp_world *world, int slot, const kp_steering *steering,
+                                kp_avoidance *avoidance) {
+  const kp_character_record *self = kp_characters_at(world, slot);
+  kp_detour *detour = &world->crowd->detours[slot];
+  kp_vec3 feet = self->state.position;
+  float speed = kp_length(avoidance->wanted);
+  float stride = speed * look_seconds(world);
+  bool holds =
+      world->tick < detour->until && kp_distance(detour->target, steering->target) < SAME_TARGET;
+  bool has_reached = kp_length(kp_level(kp_subtract(detour->corner, feet))) < stride;
+  if (detour->is_found
+          ? !holds || has_reached
+          : !holds && needs_detour(world, avoidance, kp_subtract(steering->target, feet))) {
+    *detour = find_detour(world, self, steering);
+  }
+  if (!detour->is_found) return;
+  kp_vec3 way = kp_level(kp_subtract(detour->corner, feet));
+  avoidance->wanted = kp_scale(kp_unit_or(way, KP_RIGHT), speed);
+  avoidance->horizon = kp_min(avoidance->horizon, kp_length(way) / speed + SIDESTEP_SECONDS);
 }
 
 // Whether the walker in `slot` is nearer to a target that they share, or is in front of the other
@@ -103,6 +183,22 @@ static kp_vec3 give_way(kp_world *world, int slot, const kp_avoidance *avoidance
   return retreat;
 }
 
+// Whether it stands close behind a walker who goes first.
+static bool is_queuing(const kp_world *world, int slot, const kp_avoidance *avoidance) {
+  const kp_intent *intents = world->crowd->intents;
+  float room = kp_characters_at(world, slot)->profile.radius;
+  for (int place = 0; place < avoidance->count; place++) {
+    const kp_neighbour *neighbour = &avoidance->neighbours[place];
+    int other = neighbour->slot;
+    if (neighbour->gap < room && intents[other].until > world->tick &&
+        kp_dot(neighbour->offset, avoidance->wanted) > 0 && is_ahead(world, other, slot) &&
+        !is_ahead(world, slot, other)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // Only the end of the step is asked about: a walker that brushes a wall starts outside the space.
 static bool has_room(const kp_character_record *self, kp_space *space, kp_vec3 velocity) {
   if (!space) return true;
@@ -144,16 +240,27 @@ static void disregard_yielders(const kp_world *world, int slot, kp_avoidance *av
   avoidance->count = kept;
 }
 
+static bool differ(kp_vec3 a, kp_vec3 b) { return a.x != b.x || a.z != b.z; }
+
 static kp_vec3 choose_velocity(const kp_character_record *self, kp_space *space,
                                const kp_avoidance *avoidance) {
   kp_candidates candidates;
   if (!kp_avoidance_rate(avoidance, &candidates)) return avoidance->wanted;
   for (int tries = 0; tries < MOST_SIDESTEPS; tries++) {
     kp_vec3 velocity = kp_candidates_take_best(&candidates);
-    bool is_wanted = velocity.x == avoidance->wanted.x && velocity.z == avoidance->wanted.z;
-    if (is_wanted || has_room(self, space, velocity)) return velocity;
+    if (!differ(velocity, avoidance->wanted) || has_room(self, space, velocity)) return velocity;
   }
   return avoidance->wanted;
+}
+
+// Each look starts afresh, so without this a walker in a crowd would dart from side to side.
+static kp_vec3 ease(const kp_world *world, const kp_character_record *self,
+                    const kp_steering *steering, kp_vec3 present, kp_vec3 chosen) {
+  float most = AGILITY * steering->speed * look_seconds(world);
+  float change = kp_distance(present, chosen);
+  if (change <= most) return chosen;
+  kp_vec3 eased = kp_lerp(present, chosen, most / change);
+  return has_room(self, steering->space, eased) ? eased : chosen;
 }
 
 void kp_crowd_avoid(kp_world *world, int slot, const kp_steering *steering, kp_steered *steered) {
@@ -167,17 +274,25 @@ void kp_crowd_avoid(kp_world *world, int slot, const kp_steering *steering, kp_s
   avoidance.wanted = straight;
   avoidance.count = 0;
   find_neighbours(world, self, steering, &avoidance);
+  if (!self->flying) go_round_bystanders(world, slot, steering, &avoidance);
   kp_intent *intent = &world->crowd->intents[slot];
+  bool was_swerving = intent->swerved && intent->until > world->tick;
   *intent = (kp_intent){.until = world->tick + kp_look_interval(world) + 1,
                         .target = steering->target,
                         .rank = steered->distance + steering->beyond};
   kp_vec3 retreat = give_way(world, slot, &avoidance);
   steered->gave_way = kp_length_squared(retreat) > 0;
-  if (steered->gave_way) avoidance.wanted = back_off(self, steering->space, straight, retreat);
+  if (steered->gave_way)
+    avoidance.wanted = back_off(self, steering->space, avoidance.wanted, retreat);
   intent->direction = kp_unit_or(avoidance.wanted, KP_ZERO);
   intent->urgency = kp_clamp(2 - 2 * kp_dot(avoidance.present, intent->direction) / speed, 0, 1);
+  steered->gave_way |= intent->urgency == 1 && is_queuing(world, slot, &avoidance);
   if (intent->urgency > 0) disregard_yielders(world, slot, &avoidance);
   kp_vec3 chosen = choose_velocity(self, steering->space, &avoidance);
-  steered->swerved = chosen.x != straight.x || chosen.z != straight.z;
+  bool is_landing = steered->distance < steering->speed * SIDESTEP_SECONDS;
+  if (!is_landing && (was_swerving || differ(chosen, straight))) {
+    chosen = ease(world, self, steering, avoidance.present, chosen);
+  }
+  intent->swerved = steered->swerved = differ(chosen, straight);
   steered->velocity = (kp_vec3){chosen.x, steered->velocity.y, chosen.z};
 }

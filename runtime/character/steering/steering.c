@@ -17,6 +17,7 @@ void kp_crowd_destroy(kp_world *world) {
   if (!crowd) return;
   for (int slot = 0; slot < kp_array_count(crowd->orders); slot++) cancel(&crowd->orders[slot]);
   arrfree(crowd->intents);
+  arrfree(crowd->detours);
   arrfree(crowd->orders);
   arrfree(crowd->nearby);
   free(crowd);
@@ -25,6 +26,7 @@ void kp_crowd_destroy(kp_world *world) {
 static void cover_every_slot(kp_world *world) {
   while (kp_array_count(world->crowd->orders) < kp_slots_span(&world->characters->slots)) {
     arrput(world->crowd->intents, (kp_intent){0});
+    arrput(world->crowd->detours, (kp_detour){0});
     arrput(world->crowd->orders, (kp_order){0});
   }
 }

@@ -3,6 +3,7 @@
 local ability = require "kipup.ability"
 local check = require "kipup.check"
 local core = require "kipup.core"
+local obstructions = require "kipup.walking.obstructions"
 local routes = require "kipup.walking.route"
 local stock_links = require "kipup.walking.links"
 
@@ -50,6 +51,9 @@ local OPTIONS = {
 ---@field steering kipup.SteerOptions
 ---@field speed number
 ---@field within number
+---@field patience number
+---@field hz integer
+---@field waited table<kipup.Body, number> Seconds, for each body that has been in its way.
 ---@field short number How far before the end of the route it stops.
 ---@field aim kipup.vec3 The end of the present leg.
 ---@field distance? number To the aim, at the last tick.
@@ -127,23 +131,44 @@ function Walk:next_leg()
   return true
 end
 
----Tries the next stretch of the leg with the real body, before the walker gets there.
+---A body that is moving gets time to pass. With no way round it, so does any that could move.
+---@param body kipup.Body
+---@param ahead kipup.vec3 Where the sweep was to go.
+---@param reached kipup.vec3 Where the body stopped it.
 ---@return true?, string?, string?
-function Walk:sweep_ahead()
+function Walk:get_past(body, ahead, reached)
+  local route, patience = self.route, self.patience
+  if obstructions.is_moving(self.actor, body) and obstructions.wait_out(self, body, ahead, patience) then
+    return self:plan()
+  end
+  local going, code, detail = nil, "blocked", ("%s is in the way"):format(body) ---@type true?, string?, string?
+  if body.alive and route:can_go_round() then
+    route:go_round(body, reached, ahead - self.character.position)
+    going, code, detail = self:plan()
+    if code == "blocked" then table.remove(route.blockers) end
+  end
+  if code ~= "blocked" or body.alive and body.motion == "static" then return going, code, detail end
+  if obstructions.wait_out(self, body, ahead, 2 * patience) then return self:plan() end
+  return nil, code, detail
+end
+
+---Tries the next stretch of the leg with the real body, before the walker gets there.
+---@param tick integer
+---@param here kipup.vec3
+---@return true?, string?, string?
+function Walk:sweep_ahead(tick, here)
   local character, stride = self.character, self.speed * REVIEW_SECONDS
-  local tick = self.actor.world.tick
   if tick < self.sweep_at or not (character.grounded or character.flying) then return true end
-  local here = character.position
-  local way = self.aim - here
-  local length = way:length()
+  local length = here:distance(self.aim)
   local reach = min(3 * stride + character.radius, length + min(0, self.route.beyond - self.short))
   if reach < EXACTLY then return true end
-  local clear, code, detail, reached, body = character:can_move(here:lerp(self.aim, reach / length))
+  local ahead = here:lerp(self.aim, reach / length)
+  local clear, code, detail, reached, body = character:can_move(ahead)
   self.sweep_at = tick + self.interval + 1 -- It covers this review and the next.
   if clear or code == "other_floor" or body == self.target then return true end
   ---@cast reached -nil
   if self.swerved and self.route.space then return self:plan() end
-  if body and self.route:go_round(body, reached, way) then return self:plan() end
+  if body and (body.motion ~= "static" or self.route:can_go_round()) then return self:get_past(body, ahead, reached) end
   -- With no other way it goes on for as long as it can, which may be far enough.
   self.sweep_at = 0
   if here:distance(reached) > stride + EXACTLY then return true end
@@ -160,38 +185,46 @@ function Walk:is_out_of_date()
   return not goal or goal:distance(route.goal) > max(EXACTLY, left / 8)
 end
 
+---@param tick integer
+---@param here kipup.vec3
 ---@return boolean
-function Walk:is_stuck()
-  local world, here, patience = self.actor.world, self.character.position, self.options.patience or 3
-  local enough = min(LEAST_GAIN, self.speed * patience / 4)
-  if self.gained >= enough then self.gained, self.gained_at = 0, world.tick end
-  if here:distance(self.spot) >= enough then self.spot, self.moved_at = here, world.tick end
-  return max(world.tick - self.moved_at, (world.tick - self.gained_at) / JOSTLING) > patience * world.hz
+function Walk:is_stuck(tick, here)
+  local enough = min(LEAST_GAIN, self.speed * self.patience / 4)
+  if self.gained >= enough then self.gained, self.gained_at = 0, tick end
+  if here:distance(self.spot) >= enough then self.spot, self.moved_at = here, tick end
+  return max(tick - self.moved_at, (tick - self.gained_at) / JOSTLING) > self.patience * self.hz
 end
 
 ---What the walker does a few times a second.
+---@param tick integer
 ---@return true?, string?, string?
-function Walk:review()
-  local route = self.route
+function Walk:review(tick)
   if self.character.mode ~= "standing" then return fallen() end
-  if self:is_stuck() then return nil, "stuck", "it has stopped getting any further" end
+  local here = self.character.position
+  if self:is_stuck(tick, here) then return nil, "stuck", "it has stopped getting any further" end
   if self:is_out_of_date() then return self:plan() end
   -- A crowd may keep a walker off a corner for ever, so it goes on as soon as it sees past.
-  if self.swerved and route.leg < route.count and not route:link() and not route.blockers[1] then
-    local from = route:to_space(self.character.position, self.character.flying)
-    local to = route:to_space(route:point(route.leg + 1), route:is_afloat(route.leg + 1))
-    if route.space:is_clear(from, to, { profile = route.request.profile }) then self:next_leg() end
-  end
-  return self:sweep_ahead()
+  if self.swerved and self.route:sees_past_corner(here) then self:next_leg() end
+  return self:sweep_ahead(tick, here)
 end
 
 ---Reviews keep to a beat of the actor's own, so that a crowd spreads them over the ticks. A walker
 ---with a fixed goal, nobody in its way and a clear sweep needs only every second one.
-function Walk:schedule_review()
-  local tick = self.actor.world.tick
+---@param tick integer
+function Walk:schedule_review(tick)
   local is_calm = not self.moves and not self.jostled and tick < self.sweep_at
   local period = is_calm and 2 * self.interval or self.interval
   self.review_at, self.jostled = tick + period - (tick + self.actor.id) % period, false
+end
+
+---Whether it has come to the end of a leg as seen from above, but on another floor.
+---@return boolean
+function Walk:is_off_its_floor()
+  local character = self.character
+  if not character.grounded then return false end
+  local _, y = character:locate()
+  local slack = character.profile.step + (self.distance or 0)
+  return math.abs(self.aim.y - y) > character.height + slack
 end
 
 ---At the end of the route: true if it is there, nothing if it has planned anew, or why it is not.
@@ -228,6 +261,13 @@ end
 ---@return boolean?, string?, string?
 function Walk:advance()
   local route, distance = self.route, self:steer()
+  local is_ending = distance <= self.corner or distance + route.beyond <= self.short
+  if not is_ending then return false end
+  if route.space and route.space.kind == "navmesh" and self:is_off_its_floor() then
+    local planned, code, detail = self:plan()
+    if not planned then return nil, code, detail end
+    distance = self:steer()
+  end
   while distance <= self.corner and route.leg < route.count do
     local going, code, detail = self:next_leg()
     if not going then return nil, code, detail end
@@ -247,11 +287,11 @@ function Walk:draw()
 end
 
 ---The core holds the course meanwhile, so it sleeps until a review is due or the leg could end.
-function Walk:sleep()
-  local world, distance = self.actor.world, self.distance or 0
-  local free = distance - max(self.corner, self.short - self.route.beyond)
-  local ticks = min(self.review_at - world.tick, free * world.hz // self.speed)
-  self.actor:wait(ticks > 1 and ticks * world.tick_seconds or nil)
+---@param tick integer
+function Walk:sleep(tick)
+  local free = (self.distance or 0) - max(self.corner, self.short - self.route.beyond)
+  local ticks = min(self.review_at - tick, free * self.hz // self.speed)
+  self.actor:wait(ticks > 1 and ticks / self.hz or nil)
 end
 
 ---@param actor kipup.Actor
@@ -276,6 +316,9 @@ local function new_walk(actor, target, options)
       turn_rate = options.turn_rate, avoid = options.avoid, ignore = other, space = route.space, hold = 2 * interval,
     },
     interval = interval,
+    hz = actor.world.hz,
+    patience = options.patience or 3,
+    waited = {},
     speed = speed,
     within = within,
     corner = max(min(speed * actor.world.tick_seconds / 2, character.radius / 8), 0.002),
@@ -300,12 +343,14 @@ function Actor:walk_to(target, options)
     local arrived
     arrived, code, detail = walk:advance()
     if arrived ~= false then return arrived or nil, code, detail end
-    if world.tick >= walk.review_at then
-      going, code, detail = walk:review()
-      walk:schedule_review()
+    local tick = world.tick
+    if tick >= walk.review_at then
+      going, code, detail = walk:review(tick)
+      tick = world.tick -- It may have waited.
+      walk:schedule_review(tick)
       if going and world:is_drawing "paths" and walk.route.path then walk:draw() end
     end
-    if going then walk:sleep() end
+    if going then walk:sleep(tick) end
   end
   return nil, code, detail
 end

@@ -12,7 +12,7 @@ local WIDEST_BLOCKER = 8 -- Metres. The box round a wider body would hide the wa
 
 ---@class kipup.Blocker
 ---@field body kipup.Body
----@field place kipup.vec3 Where the body was.
+---@field lower kipup.vec3 Where the lowest corner of its bounds was.
 ---@field obstacle kipup.ObstacleOptions
 
 ---@class kipup.Route
@@ -20,6 +20,7 @@ local WIDEST_BLOCKER = 8 -- Metres. The box round a wider body would hide the wa
 ---@field space? kipup.Space
 ---@field budget? integer
 ---@field request kipup.PathOptions
+---@field body { profile: kipup.Profile }
 ---@field blockers kipup.Blocker[]
 ---@field path? kipup.Path Nil without a space: the route is then one straight line.
 ---@field goal kipup.vec3 What it was planned to.
@@ -41,6 +42,7 @@ function routes.new(actor, options)
     space = options.space or actor.space or actor.world.space,
     budget = options.budget,
     request = { profile = profile, partial = options.partial, snap = options.within },
+    body = { profile = profile },
     blockers = {},
   }, Route)
 end
@@ -80,6 +82,16 @@ function Route:is_valid() return not self.path or self.path:is_valid(self.corner
 
 ---@return boolean
 function Route:is_partial() return self.path ~= nil and self.path.partial end
+
+---Whether the walker could head straight for the corner after the present one.
+---@param here kipup.vec3
+---@return boolean
+function Route:sees_past_corner(here)
+  local after = self.leg + 1
+  if after > self.count or self.blockers[1] or self:link() then return false end
+  local from = self:to_space(here, self.actor.character.flying)
+  return self.space:is_clear(from, self:to_space(self:point(after), self:is_afloat(after)), self.body) == true
+end
 
 function Route:next_leg()
   self.leg = self.leg + 1
@@ -142,8 +154,10 @@ end
 
 function Route:forget_moved_blockers()
   for index = #self.blockers, 1, -1 do
-    local body, place = self.blockers[index].body, self.blockers[index].place
-    if not body.alive or body.position:distance(place) > 0.1 then table.remove(self.blockers, index) end
+    local body, lower = self.blockers[index].body, self.blockers[index].lower
+    if not (body.alive and body.enabled) or body:bounds():distance(lower) > 0.1 then
+      table.remove(self.blockers, index)
+    end
   end
 end
 
@@ -193,16 +207,17 @@ local function obstacle_for(body, character, reached, heading)
   return { position = centre, radius = radius, height = height }
 end
 
----Has the next plans go round a body. False if they have had to go round too much already.
+---False with no space, and if its plans have had to go round too much already.
+---@return boolean
+function Route:can_go_round() return self.space ~= nil and #self.blockers < MOST_BLOCKERS end
+
+---Has the next plans go round a body.
 ---@param body kipup.Body
 ---@param reached kipup.vec3 Where it would stop the walker.
 ---@param heading kipup.vec3
----@return boolean
 function Route:go_round(body, reached, heading)
-  if not self.space or #self.blockers >= MOST_BLOCKERS then return false end
   local obstacle = obstacle_for(body, self.actor.character, reached, heading)
-  table.insert(self.blockers, { body = body, place = body.position, obstacle = obstacle })
-  return true
+  table.insert(self.blockers, { body = body, lower = body:bounds(), obstacle = obstacle })
 end
 
 return routes

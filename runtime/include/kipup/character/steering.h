@@ -24,8 +24,9 @@ typedef struct kp_steered {
 } kp_steered;
 
 // Sets the character's move for the coming tick, as kp_character_move does. The move never
-// overshoots the target. Two characters that meet head-on each keep to their right. `swerved` and
-// `gave_way` also tell of the ticks for which the last call was held.
+// overshoots the target. Two characters that meet head-on each keep to their right, and a group
+// that stands in the way is gone round. `swerved` and `gave_way` also tell of the ticks for which
+// the last call was held.
 KP_API kp_status kp_character_steer(kp_world *world, kp_character character,
                                     const kp_steering *steering, kp_steered *steered,
                                     kp_error *error);
