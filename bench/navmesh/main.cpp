@@ -1,8 +1,9 @@
-// Navmeshes beside Recast and Detour: navmesh [bake|paths|length|walk] [LEVEL] [COUNT]
+// Navmeshes beside Recast and Detour: navmesh [bake|paths|length|walk|changes] [LEVEL] [COUNT]
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
+#include "changes.h"
 #include "measure.h"
 #include "recast.h"
 #include "support/sight_graph.h"
@@ -119,7 +120,8 @@ static void report_lengths(Scene &scene, size_t count) {
   sight_graph_destroy(graph);
 }
 
-// What a crate costs that lands somewhere new: its tiles are cut, and all tiles are joined again.
+// What a crate costs that lands somewhere new: the ground that it leaves and the ground that it
+// covers are cut again.
 static void report_edits(Scene &scene) {
   constexpr int EDITS = 100;
   kp_obstacle crate = {};
@@ -176,6 +178,9 @@ static void run(const Level &level, const std::string &mode, int count) {
 }
 
 int main(int count, char **arguments) {
+  std::string mode = count > 1 ? arguments[1] : "";
+  if (mode.empty() || mode == "changes") report_changes();
+  if (mode == "changes") return 0;
   if (!std::getenv("KIPUP_DATA")) {
     std::puts("navmesh: set KIPUP_DATA to the folder of public test data");
     return 0;
@@ -185,8 +190,7 @@ int main(int count, char **arguments) {
                            "dive_level.glb", "proto-level.glb"}) {
     if (file.rfind(wanted, 0) != 0) continue;
     Level level(file, file == "zdm2.obj" ? 0.125F : 1);
-    run(level, count > 1 ? arguments[1] : "",
-        count > 3 ? static_cast<int>(std::strtol(arguments[3], nullptr, 10)) : 0);
+    run(level, mode, count > 3 ? static_cast<int>(std::strtol(arguments[3], nullptr, 10)) : 0);
   }
   return 0;
 }

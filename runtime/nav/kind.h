@@ -12,6 +12,10 @@
 
 #define KP_LINK_COLOR 0xF5A623FFU
 
+// Obstacles that were added one after another are mostly near each other, so a scan skips whole
+// runs.
+enum { KP_OBSTACLE_RUN = 16 };
+
 typedef struct kp_placed_obstacle {
   kp_obstacle shape;
   kp_bounds bounds;
@@ -70,6 +74,7 @@ struct kp_space {
   kp_bounds bounds;
   kp_profile own_profile;        // For requests that have none. A point, unless the kind sets it.
   kp_placed_obstacle *obstacles; // In order of id, and then the borrowed ones.
+  kp_bounds *obstacle_runs;      // The bounds of each KP_OBSTACLE_RUN of them.
 
   int references;
   uint32_t last_obstacle_id;

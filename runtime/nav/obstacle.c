@@ -64,6 +64,22 @@ static kp_status resolve(const kp_space *space, uint32_t id, int *index, kp_erro
   return found && id != BORROWED_ID ? KP_OK : kp_misuse(error, "the obstacle has been destroyed");
 }
 
+static void measure_run(kp_space *space, int run) {
+  kp_bounds bounds = KP_EMPTY_BOUNDS;
+  for (int i = run * KP_OBSTACLE_RUN;
+       i < (run + 1) * KP_OBSTACLE_RUN && i < arrlen(space->obstacles); i++)
+    bounds = kp_bounds_union(bounds, space->obstacles[i].bounds);
+  space->obstacle_runs[run] = bounds;
+}
+
+// For when the obstacles from this index on have moved in the array.
+static void measure_runs_from(kp_space *space, int index) {
+  kp_array_resize(space->obstacle_runs,
+                  (arrlen(space->obstacles) + KP_OBSTACLE_RUN - 1) / KP_OBSTACLE_RUN);
+  for (int run = index / KP_OBSTACLE_RUN; run < kp_array_count(space->obstacle_runs); run++)
+    measure_run(space, run);
+}
+
 static void note_change(kp_space *space, kp_bounds region) {
   space->overlay_edits++;
   space->kind->overlay_changed(space, region);
@@ -78,10 +94,8 @@ kp_status kp_space_add_obstacle(kp_space *space, const kp_obstacle *obstacle, ui
   }
   *id = ++space->last_obstacle_id;
   kp_placed_obstacle placed = place(obstacle, *id);
-  arrput(space->obstacles, placed);
-  // The borrowed ones have no order among themselves.
-  arrlast(space->obstacles) = space->obstacles[own_count];
-  space->obstacles[own_count] = placed;
+  arrins(space->obstacles, (size_t)own_count, placed);
+  measure_runs_from(space, own_count);
   note_change(space, placed.bounds);
   return KP_OK;
 }
@@ -108,6 +122,7 @@ kp_status kp_space_set_obstacle(kp_space *space, uint32_t id, const kp_obstacle 
   kp_placed_obstacle after = place(obstacle, id);
   if (is_same(&before.shape, &after.shape)) return KP_OK;
   space->obstacles[index] = after;
+  measure_run(space, index / KP_OBSTACLE_RUN);
   if (kp_bounds_overlap(before.bounds, after.bounds)) {
     note_change(space, kp_bounds_union(before.bounds, after.bounds));
   } else {
@@ -122,6 +137,7 @@ kp_status kp_space_remove_obstacle(kp_space *space, uint32_t id, kp_error *error
   KP_TRY(resolve(space, id, &index, error));
   kp_bounds region = space->obstacles[index].bounds;
   arrdel(space->obstacles, index);
+  measure_runs_from(space, index);
   note_change(space, region);
   return KP_OK;
 }
@@ -134,15 +150,19 @@ uint32_t kp_space_next_obstacle(const kp_space *space, uint32_t after) {
 }
 
 void kp_overlay_lend(const kp_space *lender, kp_space *part, kp_bounds changed) {
-  for (int i = kp_array_count(part->obstacles) - 1; i >= 0; i--) {
-    if (part->obstacles[i].lender == lender) arrdelswap(part->obstacles, i);
+  // The order of cuts shapes a navmesh's polygons, so the others keep theirs.
+  int kept = 0;
+  for (int i = 0; i < kp_array_count(part->obstacles); i++) {
+    if (part->obstacles[i].lender != lender) part->obstacles[kept++] = part->obstacles[i];
   }
+  if (part->obstacles) kp_array_resize(part->obstacles, kept);
   for (int i = 0; i < kp_array_count(lender->obstacles); i++) {
     kp_placed_obstacle copy = lender->obstacles[i];
     copy.id = BORROWED_ID;
     copy.lender = lender;
     arrput(part->obstacles, copy);
   }
+  measure_runs_from(part, lower_bound(part, BORROWED_ID));
   note_change(part, changed);
 }
 

@@ -15,6 +15,7 @@ void kp_space_release(kp_space *space) {
   kp_cache_free(space);
   kp_path_free(&space->spare_path);
   arrfree(space->obstacles);
+  arrfree(space->obstacle_runs);
   arrfree(space->watches);
   space->kind->destroy(space);
 }

@@ -81,11 +81,12 @@ static int zone_within(const kp_cutter *cutter, int zone) {
   return cutter->effect == KP_CUT_DOOR ? zone | KP_DOOR_ZONE : (int)cutter->area;
 }
 
-void kp_sheet_carve(kp_sheet *sheet, const kp_cutter *cutter) {
+bool kp_sheet_carve(kp_sheet *sheet, const kp_cutter *cutter) {
   kp_plan_box box = KP_EMPTY_PLAN_BOX;
   for (int i = 0; i < cutter->count; i++) box = kp_plan_box_with(box, cutter->corners[i]);
   carving work = {.cutter = cutter};
   kp_sheet carved = {0};
+  bool has_cut = false;
   for (int i = 0; i < kp_array_count(sheet->polygons); i++) {
     kp_polygon polygon = sheet->polygons[i];
     if (!kp_plan_boxes_overlap(box, kp_polygon_box(sheet, &polygon)) ||
@@ -93,6 +94,7 @@ void kp_sheet_carve(kp_sheet *sheet, const kp_cutter *cutter) {
       kp_sheet_add(&carved, &polygon, &sheet->corners[polygon.first], polygon.count);
       continue;
     }
+    has_cut = true;
     kp_sheet_append(&carved, &work.outside);
     if (cutter->effect == KP_CUT_HOLE) continue;
     polygon.zone = zone_within(cutter, polygon.zone);
@@ -104,4 +106,5 @@ void kp_sheet_carve(kp_sheet *sheet, const kp_cutter *cutter) {
   kp_sheet_free(&work.outside);
   kp_sheet_free(sheet);
   *sheet = carved;
+  return has_cut;
 }

@@ -12,7 +12,6 @@ enum { MOST_HALVINGS = 12 };
 
 #define WALL_COLOR 0x0B5C7AFFU
 #define SEAM_COLOR 0x0B5C7A40U
-#define LINK_COLOR 0xF5A623FFU
 #define DOOR_COLOR 0xE5484D80U
 
 static const uint32_t area_colors[KP_AREA_COUNT] = {
@@ -78,9 +77,12 @@ static void cover_polygon(const kp_graph *graph, const kp_polygon *polygon,
 kp_status kp_navmesh_triangles(kp_space *navmesh, kp_triangle_visitor *visit, void *context,
                                kp_error *error) {
   KP_TRY(kp_check_navmesh(navmesh, error));
-  const kp_graph *graph = kp_navmesh_graph((kp_navmesh *)navmesh);
-  for (int i = 0; i < kp_graph_polygon_count(graph); i++)
-    cover_polygon(graph, &graph->sheet.polygons[i], visit, context);
+  kp_graph *graph = kp_navmesh_graph((kp_navmesh *)navmesh);
+  for (int plot = 0; plot < kp_graph_plot_count(graph); plot++) {
+    kp_span pieces = graph->plots[plot].pieces;
+    for (int piece = pieces.first; piece < kp_span_end(pieces); piece++)
+      cover_polygon(graph, &graph->sheet.polygons[piece], visit, context);
+  }
   return KP_OK;
 }
 
@@ -108,21 +110,33 @@ static void draw_edge(const kp_graph *graph, const kp_edge *edge, const kp_world
   }
 }
 
+static void draw_polygon(const kp_graph *graph, const kp_polygon *polygon, const kp_world *world) {
+  uint32_t color = polygon->zone & KP_DOOR_ZONE ? DOOR_COLOR : area_colors[polygon->zone];
+  cover_polygon(graph, polygon, draw_triangle,
+                &(canvas){world, {KP_DRAW_NAVIGATION, color, .filled = true}});
+}
+
+// Of two twins, the one that runs east, or else south.
+static bool is_drawn(const kp_graph *graph, const kp_edge *edge) {
+  kp_plan along = kp_plan_minus(graph->edges[edge->next].point, edge->point);
+  return edge->twin < 0 || along.x > 0 || (along.x == 0 && along.z > 0);
+}
+
 void kp_navmesh_draw(kp_space *space, kp_world *world) {
   kp_navmesh *mesh = (kp_navmesh *)space;
-  const kp_graph *graph = kp_navmesh_graph(mesh);
-  for (int i = 0; i < kp_graph_polygon_count(graph); i++) {
-    const kp_polygon *polygon = &graph->sheet.polygons[i];
-    uint32_t color = polygon->zone & KP_DOOR_ZONE ? DOOR_COLOR : area_colors[polygon->zone];
-    cover_polygon(graph, polygon, draw_triangle,
-                  &(canvas){world, {KP_DRAW_NAVIGATION, color, .filled = true}});
-  }
-  for (int i = 0; i < kp_array_count(graph->edges); i++) {
-    if (graph->edges[i].twin < i) draw_edge(graph, &graph->edges[i], world);
+  kp_graph *graph = kp_navmesh_graph(mesh);
+  kp_graph_list_polygons(graph);
+  for (int i = 0; i < kp_array_count(graph->queue); i++)
+    draw_polygon(graph, &graph->sheet.polygons[graph->queue[i]], world);
+  for (int plot = 0; plot < kp_graph_plot_count(graph); plot++) {
+    kp_span edges = graph->plots[plot].edges;
+    for (int edge = edges.first; edge < kp_span_end(edges); edge++) {
+      if (is_drawn(graph, &graph->edges[edge])) draw_edge(graph, &graph->edges[edge], world);
+    }
   }
   for (int i = 0; i < kp_array_count(mesh->links); i++) {
     const kp_link *link = &mesh->links[i].link;
-    kp_pen pen = {KP_DRAW_NAVIGATION, .color = LINK_COLOR};
+    kp_pen pen = {KP_DRAW_NAVIGATION, .color = KP_LINK_COLOR};
     kp_draw_arrow(world, pen, lifted(link->from), lifted(link->to));
     if (!link->one_way) kp_draw_arrow(world, pen, lifted(link->to), lifted(link->from));
   }

@@ -2,32 +2,20 @@
 
 #include "base/bounds.h"
 
-// Above the rounding of a cross product, and below any real bend.
-#define STRAIGHT 1e-9
-
 // An open edge this near an unloaded tile leads into it.
 #define SEAM_WIDTH 0.01F
 
-static int previous_edge(const kp_graph *graph, int edge) {
-  const kp_polygon *polygon = &graph->sheet.polygons[graph->edges[edge].polygon];
-  return edge > polygon->first ? edge - 1 : edge + polygon->count - 1;
-}
-
-static void list_edges(kp_graph *graph) {
-  const kp_sheet *sheet = &graph->sheet;
-  kp_array_resize(graph->edges, arrlen(sheet->corners));
-  kp_array_resize(graph->facts, arrlen(sheet->polygons));
-  kp_array_resize(graph->boxes, arrlen(sheet->polygons));
-  for (int index = 0; index < kp_graph_polygon_count(graph); index++) {
-    const kp_polygon *polygon = &sheet->polygons[index];
-    for (int edge = polygon->first; edge < polygon->first + polygon->count; edge++) {
-      graph->edges[edge] = (kp_edge){
-          sheet->corners[edge].point, kp_polygon_next(polygon, edge), -1, index, -1, 0, UINT32_MAX};
-    }
-    graph->facts[index] = (kp_polygon_facts){.exits = -1};
-    graph->boxes[index] = kp_polygon_box(sheet, polygon);
-    graph->present |= 1U << polygon->zone;
+void kp_graph_list_edges(kp_graph *graph, int polygon) {
+  const kp_polygon *outline = &graph->sheet.polygons[polygon];
+  for (int edge = outline->first; edge < outline->first + outline->count; edge++) {
+    graph->edges[edge] = (kp_edge){.point = graph->sheet.corners[edge].point,
+                                   .next = kp_polygon_next(outline, edge),
+                                   .twin = -1,
+                                   .polygon = polygon,
+                                   .turn = -1,
+                                   .orders = UINT32_MAX};
   }
+  graph->boxes[polygon] = kp_polygon_box(&graph->sheet, outline);
 }
 
 static void find_twin(kp_graph *graph, int index) {
@@ -46,48 +34,19 @@ static void find_twin(kp_graph *graph, int index) {
   if (edge->twin >= 0) graph->edges[edge->twin].twin = index;
 }
 
-static int zone_of(const kp_graph *graph, int edge) {
-  return graph->sheet.polygons[graph->edges[edge].polygon].zone;
-}
-
-static bool ends_fan(const kp_graph *graph, int edge) {
-  int twin = graph->edges[edge].twin;
-  return twin < 0 || zone_of(graph, twin) != zone_of(graph, edge);
-}
-
-// Goes round the start of an edge, through the polygons of one zone. A path can turn there if they
-// span more than half a turn, or if another zone is beside them.
-static void number_turn(kp_graph *graph, int first) {
-  kp_edge *edges = graph->edges;
-  kp_plan center = edges[first].point, ahead = edges[edges[first].next].point;
-  bool can_turn = edges[first].twin >= 0, has_reversed = false;
-  for (int edge = first;; edge = edges[previous_edge(graph, edge)].twin) {
-    int previous = previous_edge(graph, edge);
-    double side = kp_plan_side(center, ahead, edges[previous].point);
-    can_turn |= has_reversed || side < -STRAIGHT;
-    has_reversed =
-        side <= STRAIGHT &&
-        kp_plan_dot(kp_plan_minus(ahead, center), kp_plan_minus(edges[previous].point, center)) < 0;
-    if (!ends_fan(graph, previous)) continue;
-    can_turn |= edges[previous].twin >= 0;
-    break;
+void kp_graph_find_twins(kp_graph *graph, kp_span edges) {
+  for (int edge = edges.first; edge < kp_span_end(edges); edge++) {
+    if (graph->sheet.corners[edge].across >= 0 && graph->edges[edge].twin < 0)
+      find_twin(graph, edge);
   }
-  for (int edge = first;; edge = edges[previous_edge(graph, edge)].twin) {
-    edges[edge].point = center;
-    edges[edge].turn = can_turn ? graph->turn_count : -1;
-    if (ends_fan(graph, previous_edge(graph, edge))) break;
-  }
-  graph->turn_count += can_turn;
 }
 
-static void note_unknown_across(kp_graph *graph, const kp_edge *edge, float rise) {
+static bool leads_into_unknown(const kp_graph *graph, const kp_edge *edge, float rise) {
   kp_plan middle = kp_plan_lerp(edge->point, graph->edges[edge->next].point, 0.5);
   kp_vec3 position = kp_place_position(graph, (kp_place){middle, edge->polygon});
   kp_vec3 reach = {SEAM_WIDTH, rise, SEAM_WIDTH};
-  if (kp_graph_is_unknown(graph,
-                          (kp_bounds){kp_subtract(position, reach), kp_add(position, reach)})) {
-    graph->facts[edge->polygon].borders_unknown = true;
-  }
+  return kp_graph_is_unknown(graph,
+                             (kp_bounds){kp_subtract(position, reach), kp_add(position, reach)});
 }
 
 static void index_unknown(kp_graph *graph) {
@@ -98,34 +57,60 @@ static void index_unknown(kp_graph *graph) {
   arrfree(boxes);
 }
 
-void kp_graph_connect(kp_graph *graph, float rise) {
-  kp_sheet_stitch(&graph->sheet, rise);
-  kp_graph_forget_islands(graph);
-  kp_array_clear(graph->exits);
-  kp_array_clear(graph->box_areas);
-  kp_array_reset(graph->marks, kp_graph_polygon_count(graph), 0);
-  graph->mark = graph->present = 0;
-  graph->turn_count = 0;
-  list_edges(graph);
-  index_unknown(graph);
-  for (int edge = 0; edge < kp_array_count(graph->edges); edge++) {
-    int across = graph->sheet.corners[edge].across;
-    if (across >= 0 && graph->edges[edge].twin < 0) find_twin(graph, edge);
-    if (across == KP_OPEN) note_unknown_across(graph, &graph->edges[edge], rise);
-  }
-  for (int edge = 0; edge < kp_array_count(graph->edges); edge++) {
-    if (ends_fan(graph, edge)) number_turn(graph, edge);
-  }
-  kp_bins_fit(&graph->bins, graph->boxes, kp_graph_polygon_count(graph), 2);
+void kp_graph_add_tile(kp_graph *graph, const kp_sheet *sheet, int tile) {
+  kp_sheet_append(&graph->sheet, sheet);
+  for (int i = 0; i < kp_array_count(sheet->polygons); i++)
+    arrput(graph->plots, ((kp_plot){.tile = tile}));
 }
 
-static void add_exit(kp_graph *graph, kp_place from, kp_place to, kp_exit exit) {
-  if (from.polygon < 0) return;
-  exit.from = from.point;
+static void list_plots(kp_graph *graph) {
+  int count = kp_graph_plot_count(graph);
+  kp_array_resize(graph->edges, arrlen(graph->sheet.corners));
+  kp_array_resize(graph->facts, count);
+  kp_array_resize(graph->boxes, count);
+  kp_array_reset(graph->marks, count, 0);
+  for (int plot = 0; plot < count; plot++) {
+    int zone = graph->sheet.polygons[plot].zone;
+    kp_graph_list_edges(graph, plot);
+    graph->plots[plot].pieces = (kp_span){plot, 1};
+    graph->plots[plot].edges = kp_polygon_edges(graph, plot);
+    graph->facts[plot] = (kp_polygon_facts){.exits = -1};
+    graph->zone_counts[zone]++;
+    graph->present |= 1U << zone;
+  }
+}
+
+void kp_graph_connect(kp_graph *graph, float rise) {
+  kp_sheet_stitch(&graph->sheet, rise);
+  list_plots(graph);
+  index_unknown(graph);
+  kp_graph_find_twins(graph, (kp_span){0, kp_array_count(graph->edges)});
+  for (int edge = 0; edge < kp_array_count(graph->edges); edge++) {
+    arrput(graph->rim_twins, graph->edges[edge].twin);
+    if (graph->sheet.corners[edge].across == KP_OPEN &&
+        leads_into_unknown(graph, &graph->edges[edge], rise))
+      arrput(graph->shores, edge);
+  }
+  kp_graph_list_polygons(graph);
+  kp_graph_find_turns(graph);
+  kp_bins_fit(&graph->bins, graph->boxes, kp_graph_plot_count(graph), 2);
+}
+
+void kp_graph_list_polygons(kp_graph *graph) {
+  kp_array_clear(graph->queue);
+  for (int plot = 0; plot < kp_graph_plot_count(graph); plot++) {
+    kp_span pieces = graph->plots[plot].pieces;
+    for (int piece = pieces.first; piece < kp_span_end(pieces); piece++)
+      arrput(graph->queue, piece);
+  }
+}
+
+static void add_exit(kp_graph *graph, int plot, kp_place to, kp_exit exit) {
+  exit.anchor = to;
   exit.to = to.point;
   exit.polygon = to.polygon;
-  exit.next = graph->facts[from.polygon].exits;
-  graph->facts[from.polygon].exits = kp_array_count(graph->exits);
+  exit.next = plot < 0 ? -1 : graph->facts[plot].exits;
+  if (plot >= 0) graph->facts[plot].exits = kp_array_count(graph->exits);
   arrput(graph->exits, exit);
 }
 
@@ -140,9 +125,9 @@ void kp_graph_add_link(kp_graph *graph, const kp_link *link, uint32_t id, kp_ran
     double rise = (double)link->to.y - link->from.y;
     exit.cost = sqrt(kp_plan_squared_distance(from.point, to.point) + rise * rise);
   }
-  add_exit(graph, from, to, exit);
+  add_exit(graph, from.polygon, to, exit);
   exit.backwards = link->one_way;
-  add_exit(graph, to, from, exit);
+  add_exit(graph, to.polygon, from, exit);
   graph->present |= kp_link_bit(link->kind);
 }
 
@@ -168,6 +153,16 @@ kp_rules kp_graph_rules(const kp_graph *graph, const kp_profile *profile) {
 }
 
 void kp_graph_free(kp_graph *graph) {
+  for (int plot = 0; plot < kp_graph_plot_count(graph); plot++)
+    kp_sheet_free(&graph->plots[plot].cut);
+  for (int size = 0; size < KP_COUNT_OF(graph->free_edges.spans); size++) {
+    arrfree(graph->free_polygons.spans[size]);
+    arrfree(graph->free_edges.spans[size]);
+  }
+  arrfree(graph->plots);
+  arrfree(graph->rim_twins);
+  arrfree(graph->shores);
+  arrfree(graph->stale);
   kp_graph_forget_islands(graph);
   kp_sheet_free(&graph->sheet);
   kp_bins_free(&graph->bins);
@@ -180,4 +175,6 @@ void kp_graph_free(kp_graph *graph) {
   arrfree(graph->box_areas);
   arrfree(graph->marks);
   arrfree(graph->queue);
+  arrfree(graph->far_queue);
+  *graph = (kp_graph){0};
 }

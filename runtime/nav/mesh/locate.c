@@ -10,6 +10,19 @@ typedef struct nearest_search {
   double squared; // The distance to beat.
 } nearest_search;
 
+void kp_graph_gather(kp_graph *graph, kp_plan_box box) {
+  const kp_bins *bins = &graph->bins;
+  kp_bin_range range = kp_bins_range(bins, box);
+  kp_graph_begin_flood(graph);
+  for (int row = range.first_row; row <= range.last_row; row++) {
+    int end = bins->starts[row * bins->columns + range.last_column + 1];
+    for (int i = bins->starts[row * bins->columns + range.first_column]; i < end; i++) {
+      if (kp_plan_boxes_overlap(graph->boxes[bins->items[i]], box))
+        kp_graph_flood_into(graph, bins->items[i]);
+    }
+  }
+}
+
 bool kp_polygon_contains(const kp_graph *graph, int polygon, kp_plan point) {
   const kp_edge *edges = &graph->edges[graph->sheet.polygons[polygon].first];
   int count = graph->sheet.polygons[polygon].count;
@@ -65,7 +78,10 @@ static void consider_within(nearest_search *search, const kp_rules *rules, doubl
   for (int row = range.first_row; row <= range.last_row; row++) {
     int end = bins->starts[row * bins->columns + range.last_column + 1];
     for (int i = bins->starts[row * bins->columns + range.first_column]; i < end; i++) {
-      if (kp_may_enter(search->graph, rules, bins->items[i])) consider(search, bins->items[i]);
+      kp_span pieces = search->graph->plots[bins->items[i]].pieces;
+      for (int piece = pieces.first; piece < kp_span_end(pieces); piece++) {
+        if (kp_may_enter(search->graph, rules, piece)) consider(search, piece);
+      }
     }
   }
 }
@@ -110,10 +126,9 @@ static int find_underfoot(const kp_graph *graph, const kp_rules *rules, kp_vec3 
   kp_plan plan = kp_plan_of(point);
   int cell = kp_bins_cell(bins, plan), best = -1;
   for (int i = bins->starts[cell]; i < bins->starts[cell + 1]; i++) {
-    int polygon = bins->items[i];
-    if (!kp_plan_boxes_overlap(graph->boxes[polygon], (kp_plan_box){plan, plan})) continue;
-    if (!kp_polygon_contains(graph, polygon, plan) || !kp_may_enter(graph, rules, polygon))
-      continue;
+    if (!kp_plan_boxes_overlap(graph->boxes[bins->items[i]], (kp_plan_box){plan, plan})) continue;
+    int polygon = kp_graph_piece_at(graph, rules, bins->items[i], plan);
+    if (polygon < 0) continue;
     double gap = fabsf(kp_ground_height(&graph->sheet.polygons[polygon].ground, plan) - point.y);
     if (gap > limit) continue;
     if (gap < limit / 2) return polygon;

@@ -37,9 +37,9 @@ static kp_status take_id(kp_navmesh *mesh, int count, int limit, const char *plu
 }
 
 static void note_link(kp_navmesh *mesh) {
-  mesh->is_graph_current = false;
-  kp_space_note_edit(&mesh->space,
-                     KP_EMPTY_BOUNDS); // It changes no ground, so no portal goes stale.
+  mesh->is_joined = false;
+  // It changes no ground, so no portal goes stale.
+  kp_space_note_edit(&mesh->space, KP_EMPTY_BOUNDS);
 }
 
 kp_status kp_navmesh_add_link(kp_space *navmesh, const kp_link *link, uint32_t *id,

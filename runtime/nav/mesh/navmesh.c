@@ -97,17 +97,18 @@ kp_status kp_navmesh_describe(kp_space *navmesh, kp_navmesh_description *descrip
   kp_graph *graph = kp_navmesh_graph(mesh);
   kp_rules rules = kp_graph_rules(graph, &navmesh->own_profile);
   const kp_islands *islands = kp_graph_islands(graph, &rules);
+  kp_graph_list_polygons(graph);
   *description = (kp_navmesh_description){
       .cell = mesh->settings.cell,
       .tile = mesh->settings.tile,
       .tiles = kp_array_count(mesh->tiles),
       .loaded_tiles = kp_array_count(mesh->tiles) - kp_array_count(graph->unknown),
-      .polygons = kp_graph_polygon_count(graph),
-      .islands = kp_array_count(islands->border_unknown),
+      .polygons = kp_array_count(graph->queue),
+      .islands = kp_array_count(islands->list),
       .tiles_built = mesh->tiles_built,
   };
   for (int i = 0; i < description->polygons; i++) {
-    description->area += kp_polygon_area(&graph->sheet, &graph->sheet.polygons[i]);
+    description->area += kp_polygon_area(&graph->sheet, &graph->sheet.polygons[graph->queue[i]]);
   }
   return KP_OK;
 }

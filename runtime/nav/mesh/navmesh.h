@@ -26,7 +26,7 @@ typedef struct kp_navmesh {
   uint64_t tiles_built;
 
   kp_graph graph; // Read it through kp_navmesh_graph.
-  bool is_graph_current;
+  bool is_joined; // The graph has the present tiles and links.
   struct kp_mesh_search *spare_search;
 } kp_navmesh;
 
@@ -49,9 +49,6 @@ kp_range kp_navmesh_range(const kp_navmesh *mesh, float snap);
 // Brings the graph up to date. Changes only take notes, so any number in a tick are joined once.
 kp_graph *kp_navmesh_graph(kp_navmesh *mesh);
 
-// Has the tiles that something within `region` can affect carved again.
-void kp_navmesh_touch(kp_navmesh *mesh, kp_bounds region);
-
 // The tile, or NULL.
 kp_tile *kp_navmesh_tile(const kp_navmesh *mesh, int x, int z);
 
@@ -63,6 +60,16 @@ kp_status kp_navmesh_replace_tiles(kp_navmesh *mesh, kp_tile_range range, kp_nav
                                    kp_error *error);
 
 bool kp_region_picks(const kp_bounds *region, const kp_tile *tile);
+
+// cuts.c
+
+// Has the ground cut again that something within `region` can affect, or that any obstacle or area
+// can.
+void kp_navmesh_touch(kp_navmesh *mesh, kp_bounds region);
+void kp_navmesh_touch_all(kp_navmesh *mesh);
+
+// Cuts what has been touched.
+void kp_navmesh_cut(kp_navmesh *mesh);
 
 // marks.c
 kp_status kp_check_link(const kp_link *link, kp_error *error);

@@ -158,7 +158,7 @@ static inline void look_through(kp_mesh_search *search, int root, int parent, co
 static void expand_whole(kp_mesh_search *search, int index, const kp_view *view) {
   const kp_polygon *polygon = &search->graph->sheet.polygons[view->polygon];
   // A path that has crossed a border may follow it, and then cross back.
-  int behind = search->roots[view->root].turn < search->graph->turn_count ? view->edge : -1;
+  int behind = search->roots[view->root].turn < search->exit_records ? view->edge : -1;
   for (int at = polygon->first; at < polygon->first + polygon->count; at++) {
     const kp_edge *edge = &search->graph->edges[at];
     if (at != behind && is_worth_crossing(search, edge))
@@ -285,11 +285,14 @@ static void take_exits(kp_mesh_search *search, int index, int first) {
   const kp_graph *graph = search->graph;
   for (int at = first; at >= 0; at = graph->exits[at].next) {
     const kp_exit *exit = &graph->exits[at];
-    if (exit->backwards || !kp_may_take(graph, &search->rules, exit)) continue;
-    int record = graph->turn_count + at;
+    kp_place from = kp_exit_entrance(graph, at);
+    if (exit->backwards || from.polygon != search->views[index].polygon ||
+        !kp_may_take(graph, &search->rules, exit))
+      continue;
+    int record = search->exit_records + at;
     double best =
         search->records[record].stamp == search->stamp ? search->records[record].cost : INFINITY;
-    int entrance = head_for(search, index, exit->from, best - exit->cost);
+    int entrance = head_for(search, index, from.point, best - exit->cost);
     if (entrance < 0) continue;
     double cost = search->roots[entrance].cost + exit->cost;
     search->records[record] = (kp_record){cost, search->stamp};
@@ -345,8 +348,11 @@ static double find_shortcut_bound(const kp_mesh_search *search) {
   double bound = INFINITY, rate = search->rules.least_cost;
   for (int i = 0; i < kp_array_count(search->graph->exits); i++) {
     const kp_exit *exit = &search->graph->exits[i];
-    if (exit->backwards || !kp_may_take(search->graph, &search->rules, exit)) continue;
-    if (exit->cost >= rate * kp_plan_distance(exit->from, exit->to)) continue;
+    kp_place from = kp_exit_entrance(search->graph, i);
+    if (exit->cost * exit->cost >= rate * rate * kp_plan_squared_distance(from.point, exit->to))
+      continue;
+    if (exit->backwards || from.polygon < 0 || !kp_may_take(search->graph, &search->rules, exit))
+      continue;
     bound = kp_least(bound, exit->cost + rate * kp_plan_distance(exit->to, search->goal.point));
   }
   return bound;
@@ -363,7 +369,9 @@ void kp_polyanya_start(kp_mesh_search *search) {
   const kp_graph *graph = search->graph;
   bool has_wrapped = ++search->stamp == 0;
   search->stamp += has_wrapped;
-  prepare_records(&search->records, graph->turn_count + kp_array_count(graph->exits), has_wrapped);
+  search->exit_records = kp_array_count(graph->edges);
+  prepare_records(&search->records, search->exit_records + kp_array_count(graph->exits),
+                  has_wrapped);
   if (!search->rules.uniform || has_wrapped)
     prepare_records(&search->borders, kp_array_count(graph->edges), has_wrapped);
   kp_array_clear(search->roots);

@@ -10,8 +10,7 @@ typedef struct drawing {
   kp_graph *graph;
   kp_rules rules;
   kp_random random;
-  const int *labels; // With `island`, or NULL for any island.
-  int island;
+  int home; // A polygon of the island to keep to, or -1.
   kp_vec3 center;
   double within;
   kp_plan_box limit;
@@ -24,23 +23,19 @@ static kp_plan_box box_of(const drawing *work, int polygon) {
       {kp_least(box.upper.x, limit.upper.x), kp_least(box.upper.z, limit.upper.z)}};
 }
 
-static bool is_wanted(const drawing *work, int polygon) {
-  return kp_may_enter(work->graph, &work->rules, polygon) &&
-         (!work->labels || work->labels[polygon] == work->island);
+static bool is_at_home(drawing *work, int polygon) {
+  return work->home < 0 ||
+         kp_graph_leads(work->graph, &work->rules, work->home, polygon, KP_BOTH_WAYS);
 }
 
-static void sum_areas(const drawing *work, bool wanted_only, double **sums) {
-  double sum = 0;
-  for (int polygon = 0; polygon < kp_graph_polygon_count(work->graph); polygon++) {
-    kp_plan_box box = box_of(work, polygon);
-    if (!wanted_only || is_wanted(work, polygon)) {
-      sum += kp_most(box.upper.x - box.lower.x, 0) * kp_most(box.upper.z - box.lower.z, 0);
-    }
-    arrput(*sums, sum);
-  }
+static void add_area(const drawing *work, int polygon, double **sums) {
+  kp_plan_box box = box_of(work, polygon);
+  double area = kp_most(box.upper.x - box.lower.x, 0) * kp_most(box.upper.z - box.lower.z, 0);
+  double sum = area + (arrlen(*sums) > 0 ? arrlast(*sums) : 0);
+  arrput(*sums, sum);
 }
 
-static int pick_polygon(drawing *work, const double *sums) {
+static int pick(drawing *work, const double *sums) {
   double target = kp_random_fraction(&work->random) * arrlast(sums);
   int low = 0, high = kp_array_count(sums) - 1;
   while (low < high) {
@@ -53,21 +48,61 @@ static int pick_polygon(drawing *work, const double *sums) {
   return low;
 }
 
-static bool draw_point(drawing *work, const double *sums, int tries, kp_vec3 *point) {
-  for (; tries > 0 && arrlen(sums) > 0 && arrlast(sums) > 0; tries--) {
-    kp_place place = {.polygon = pick_polygon(work, sums)};
-    kp_plan_box box = box_of(work, place.polygon);
-    place.point.x = box.lower.x + (box.upper.x - box.lower.x) * kp_random_fraction(&work->random);
-    place.point.z = box.lower.z + (box.upper.z - box.lower.z) * kp_random_fraction(&work->random);
-    if (!is_wanted(work, place.polygon) ||
-        !kp_polygon_contains(work->graph, place.polygon, place.point))
-      continue;
-    kp_vec3 position = kp_place_position(work->graph, place);
-    if (kp_distance(position, work->center) > work->within) continue;
-    *point = position;
+static kp_plan draw_in_box(drawing *work, int polygon) {
+  kp_plan_box box = box_of(work, polygon);
+  double x = box.lower.x + (box.upper.x - box.lower.x) * kp_random_fraction(&work->random);
+  return (kp_plan){x,
+                   box.lower.z + (box.upper.z - box.lower.z) * kp_random_fraction(&work->random)};
+}
+
+// Quick where most of the mesh is wanted.
+static bool draw_anywhere(drawing *work, kp_vec3 *point) {
+  kp_graph *graph = work->graph;
+  for (int plot = kp_array_count(graph->box_areas); plot < kp_graph_plot_count(graph); plot++)
+    add_area(work, plot, &graph->box_areas);
+  for (int tries = 0; tries < TRIES_ANYWHERE && graph->box_areas; tries++) {
+    int plot = pick(work, graph->box_areas);
+    kp_place place = {draw_in_box(work, plot), -1};
+    place.polygon = kp_graph_piece_at(graph, &work->rules, plot, place.point);
+    if (place.polygon < 0 || !is_at_home(work, place.polygon)) continue;
+    *point = kp_place_position(graph, place);
     return true;
   }
   return false;
+}
+
+static int *list_wanted(drawing *work) {
+  kp_graph *graph = work->graph;
+  int *wanted = NULL, kept = 0;
+  kp_graph_gather(graph, work->limit);
+  for (int i = 0; i < kp_array_count(graph->queue); i++) {
+    kp_span pieces = graph->plots[graph->queue[i]].pieces;
+    for (int piece = pieces.first; piece < kp_span_end(pieces); piece++) arrput(wanted, piece);
+  }
+  for (int i = 0; i < kp_array_count(wanted); i++) {
+    if (kp_may_enter(graph, &work->rules, wanted[i]) && is_at_home(work, wanted[i]))
+      wanted[kept++] = wanted[i];
+  }
+  kp_array_resize(wanted, kept);
+  return wanted;
+}
+
+static bool draw_among_wanted(drawing *work, kp_vec3 *point) {
+  int *wanted = list_wanted(work);
+  double *sums = NULL;
+  for (int i = 0; i < kp_array_count(wanted); i++) add_area(work, wanted[i], &sums);
+  bool found = false;
+  for (int tries = 0; tries < TRIES_AMONG_WANTED && !found && sums && arrlast(sums) > 0; tries++) {
+    int polygon = wanted[pick(work, sums)];
+    kp_place place = {draw_in_box(work, polygon), polygon};
+    kp_vec3 position = kp_place_position(work->graph, place);
+    found = kp_polygon_contains(work->graph, polygon, place.point) &&
+            kp_distance(position, work->center) <= work->within;
+    if (found) *point = position;
+  }
+  arrfree(wanted);
+  arrfree(sums);
+  return found;
 }
 
 static kp_status keep_near(drawing *work, const kp_navmesh *mesh, const kp_random_request *request,
@@ -80,8 +115,7 @@ static kp_status keep_near(drawing *work, const kp_navmesh *mesh, const kp_rando
     return kp_fail(error, "no_room", "the body cannot stand at (%g, %g, %g)", from.x, from.y,
                    from.z);
   }
-  work->labels = kp_graph_islands(work->graph, &work->rules)->labels;
-  work->island = work->labels[start.polygon];
+  work->home = start.polygon;
   work->center = from;
   if (request->within == 0) return KP_OK;
   work->within = request->within;
@@ -99,16 +133,12 @@ kp_status kp_navmesh_random_point(kp_space *navmesh, const kp_random_request *re
   drawing work = {graph,
                   kp_graph_rules(graph, profile),
                   {request->seed},
+                  .home = -1,
                   .within = INFINITY,
                   .limit = {{-INFINITY, -INFINITY}, {INFINITY, INFINITY}}};
   work.random.state = kp_random_next(&work.random);
-  if (arrlen(graph->box_areas) == 0) sum_areas(&work, false, &graph->box_areas);
   if (request->from) KP_TRY(keep_near(&work, (kp_navmesh *)navmesh, request, error));
-  if (work.within == INFINITY && draw_point(&work, graph->box_areas, TRIES_ANYWHERE, point))
+  if ((work.within == INFINITY && draw_anywhere(&work, point)) || draw_among_wanted(&work, point))
     return KP_OK;
-  double *sums = NULL;
-  sum_areas(&work, true, &sums);
-  bool found = draw_point(&work, sums, TRIES_AMONG_WANTED, point);
-  arrfree(sums);
-  return found ? KP_OK : kp_fail(error, "no_room", "there is no ground to choose from");
+  return kp_fail(error, "no_room", "there is no ground to choose from");
 }

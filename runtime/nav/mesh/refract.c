@@ -65,7 +65,7 @@ static void slide(const kp_mesh_search *search, const kp_root *before, kp_root *
 
 void kp_mesh_search_refract(kp_mesh_search *search) {
   kp_root *roots = search->roots;
-  int first_border_record = search->graph->turn_count + kp_array_count(search->graph->exits);
+  int first_border_record = search->exit_records + kp_array_count(search->graph->exits);
   for (int sweep = 0; sweep < SWEEPS; sweep++) {
     double cost = roots[search->arrival].cost;
     for (int after = search->arrival; after > 0; after = roots[after].parent) {

@@ -46,12 +46,13 @@ static kp_status fail_apart(const kp_navmesh *mesh, bool is_unknown, kp_error *e
 }
 
 static bool borders_unknown(kp_mesh_search *search, kp_place place) {
+  if (arrlen(search->graph->unknown) == 0) return false;
   const kp_islands *islands = kp_graph_islands(search->graph, &search->rules);
-  return islands->border_unknown[islands->labels[place.polygon]];
+  return islands->list[islands->labels[place.polygon]].borders_unknown;
 }
 
 static void settle_for_nearest(kp_mesh_search *search) {
-  kp_graph_flood(search->graph, &search->rules, search->start.polygon, false);
+  kp_graph_flood(search->graph, &search->rules, search->start.polygon, KP_ONWARD);
   search->goal = kp_graph_nearest_flooded(search->graph, search->request->to);
   search->partial = true;
 }
@@ -66,8 +67,8 @@ static kp_status find_ends(const kp_navmesh *mesh, kp_mesh_search *search, kp_er
     return fail_off_mesh("start", request->from, is_unknown, error);
   }
   search->goal = kp_graph_locate(graph, &search->rules, request->to, range);
-  const int *labels = kp_graph_islands(graph, &search->rules)->labels;
-  if (search->goal.polygon >= 0 && labels[search->goal.polygon] == labels[search->start.polygon])
+  if (search->goal.polygon >= 0 &&
+      kp_graph_leads(graph, &search->rules, search->start.polygon, search->goal.polygon, KP_ONWARD))
     return KP_OK;
   if (request->partial) {
     settle_for_nearest(search);
@@ -121,7 +122,7 @@ kp_status kp_mesh_search_advance(kp_space *space, void *state, int64_t *budget, 
     kp_mesh_search_write_path(search, path);
     return KP_OK;
   }
-  // The two ends are joined, but only against a one-way link.
+  // The two ends are joined, but only through a gap that rounding has closed.
   if (!search->request->partial || search->partial) {
     return fail_apart((kp_navmesh *)space, borders_unknown(search, search->start), error);
   }

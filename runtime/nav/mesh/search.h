@@ -56,6 +56,7 @@ typedef struct kp_mesh_search {
   int arrival; // The root at the goal of the best path so far, or -1.
 
   kp_record *records; // For the turns, then for the exits, then for borders as they are met.
+  int exit_records;   // Where those for the exits start.
   kp_record *borders; // By edge: `cost` holds the index of its first record.
   uint32_t stamp;
 

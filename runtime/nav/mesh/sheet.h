@@ -7,7 +7,12 @@
 #include "nav/mesh/plan.h"
 
 // What lies across an edge, if not a polygon. An open edge may yet be stitched to another.
-enum { KP_WALL = -1, KP_OPEN = -2 };
+// In the pieces of a polygon, KP_RIM - n is an edge that lies along the polygon's own edge n.
+enum { KP_WALL = -1, KP_OPEN = -2, KP_RIM = -3 };
+
+// Edges this near, in metres, meet. It is enough for corners that were rounded to floats 10 km from
+// the origin.
+#define KP_STITCH_TOLERANCE 6e-4
 
 // A zone is a kp_area, plus this within a closed door.
 enum { KP_DOOR_ZONE = KP_AREA_COUNT, KP_ZONE_COUNT = 2 * KP_AREA_COUNT };
@@ -30,7 +35,7 @@ typedef struct kp_ground {
 
 typedef struct kp_corner {
   kp_plan point;
-  int across; // The polygon across the edge to the next corner, KP_WALL or KP_OPEN.
+  int across; // The polygon across the edge to the next corner, or one of the above.
 } kp_corner;
 
 typedef struct kp_polygon {
@@ -93,8 +98,9 @@ double kp_polygon_area(const kp_sheet *sheet, const kp_polygon *polygon);
 // Sets the `low` and `high` of each polygon's ground, and returns the bounds of them all.
 kp_bounds kp_sheet_measure(kp_sheet *sheet);
 
-// Splits the polygons, which must not be stitched yet, along the cutter's sides.
-void kp_sheet_carve(kp_sheet *sheet, const kp_cutter *cutter);
+// Splits the polygons, which must not be stitched yet, along the cutter's sides. False if it
+// misses them all.
+bool kp_sheet_carve(kp_sheet *sheet, const kp_cutter *cutter);
 
 // Joins the open edges that overlap and are within `rise` of each other in height. It adds corners
 // where they overlap only in part, so that each edge has one thing across it.

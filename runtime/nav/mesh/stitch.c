@@ -3,9 +3,6 @@
 #include "nav/mesh/bins.h"
 #include "nav/mesh/sheet.h"
 
-// Wide enough for corners that were rounded to floats 10 km from the origin.
-#define TOLERANCE 6e-4
-
 // Bounds the work on a heap of coincident edges, which no real mesh has.
 enum { MOST_RIVALS = 512, MOST_JOINTS = 4096 };
 
@@ -40,7 +37,7 @@ static void list_open_edges(stitching *work) {
       kp_plan from = sheet->corners[corner].point;
       kp_plan to = sheet->corners[kp_polygon_next(polygon, corner)].point;
       arrput(work->edges, ((open_edge){from, to, kp_plan_distance(from, to), index, -1, 0}));
-      arrput(work->boxes, kp_plan_box_grown(kp_plan_box_around(from, to), TOLERANCE));
+      arrput(work->boxes, kp_plan_box_grown(kp_plan_box_around(from, to), KP_STITCH_TOLERANCE));
     }
   }
 }
@@ -51,7 +48,7 @@ static double distance_along(const open_edge *edge, kp_plan point) {
 }
 
 static bool is_on_line(const open_edge *edge, kp_plan point) {
-  return fabs(kp_plan_side(edge->from, edge->to, point)) <= TOLERANCE * edge->length;
+  return fabs(kp_plan_side(edge->from, edge->to, point)) <= KP_STITCH_TOLERANCE * edge->length;
 }
 
 static bool meet_at(const stitching *work, const open_edge *a, const open_edge *b, kp_plan point) {
@@ -66,8 +63,8 @@ static int place_for(const stitching *work, const open_edge *edge, const joint *
   if (edge->joint_count == MOST_JOINTS) return -2;
   int previous = -1;
   for (int at = edge->joints; at >= 0; at = work->joints[at].next) {
-    if (work->joints[at].start >= new_joint->end - TOLERANCE) break;
-    if (work->joints[at].end > new_joint->start + TOLERANCE) return -2;
+    if (work->joints[at].start >= new_joint->end - KP_STITCH_TOLERANCE) break;
+    if (work->joints[at].end > new_joint->start + KP_STITCH_TOLERANCE) return -2;
     previous = at;
   }
   return previous;
@@ -82,12 +79,14 @@ static void insert(stitching *work, open_edge *edge, joint new_joint, int previo
 }
 
 static void join(stitching *work, open_edge *a, open_edge *b) {
-  if (a->polygon == b->polygon || a->length <= TOLERANCE || b->length <= TOLERANCE) return;
+  if (a->polygon == b->polygon || a->length <= KP_STITCH_TOLERANCE ||
+      b->length <= KP_STITCH_TOLERANCE)
+    return;
   if (kp_plan_dot(kp_plan_minus(a->to, a->from), kp_plan_minus(b->to, b->from)) >= 0) return;
   kp_plan from = distance_along(a, b->to) > 0 ? b->to : a->from;
   kp_plan to = distance_along(a, b->from) < a->length ? b->from : a->to;
   joint on_a = {from, to, distance_along(a, from), distance_along(a, to), b->polygon, -1};
-  if (on_a.end - on_a.start <= TOLERANCE) return;
+  if (on_a.end - on_a.start <= KP_STITCH_TOLERANCE) return;
   if (!meet_at(work, a, b, from) || !meet_at(work, a, b, to)) return;
   joint on_b = {to, from, distance_along(b, to), distance_along(b, from), a->polygon, -1};
   int place_on_a = place_for(work, a, &on_a), place_on_b = place_for(work, b, &on_b);
@@ -104,7 +103,7 @@ static bool are_twins(const open_edge *a, const open_edge *b) {
 static bool is_all_joined(const stitching *work, const open_edge *edge) {
   if (edge->joint_count != 1) return false;
   const joint *only = &work->joints[edge->joints];
-  return only->end - only->start >= edge->length - TOLERANCE;
+  return only->end - only->start >= edge->length - KP_STITCH_TOLERANCE;
 }
 
 static void join_in_cell(stitching *work, const kp_bins *bins, int cell, bool twins_only) {
@@ -128,7 +127,7 @@ static void add_pieces(kp_corner **corners, const stitching *work, const open_ed
   double reached = 0;
   for (int at = edge->joints; at >= 0; at = work->joints[at].next) {
     const joint *piece = &work->joints[at];
-    if (piece->start > reached + TOLERANCE) {
+    if (piece->start > reached + KP_STITCH_TOLERANCE) {
       arrput(*corners, ((kp_corner){point, KP_OPEN}));
       point = piece->from;
     }
@@ -136,7 +135,7 @@ static void add_pieces(kp_corner **corners, const stitching *work, const open_ed
     point = piece->to;
     reached = piece->end;
   }
-  if (edge->joints < 0 || reached < edge->length - TOLERANCE) {
+  if (edge->joints < 0 || reached < edge->length - KP_STITCH_TOLERANCE) {
     arrput(*corners, ((kp_corner){point, KP_OPEN}));
   }
 }

@@ -44,7 +44,7 @@ static bool holds_end(const kp_graph *graph, int polygon, line way) {
 }
 
 static bool is_link_open(const kp_graph *graph, const kp_rules *rules, const kp_path_point *from) {
-  for (int i = 0; i < kp_array_count(graph->exits); i++) {
+  for (int i = 0; i < kp_array_count(graph->exits); i += 2) {
     const kp_exit *exit = &graph->exits[i];
     if (exit->id != from->link_id) continue;
     // Its two directions are side by side, and between them they check both ends.

@@ -12,9 +12,9 @@ typedef struct kp_tile {
   int x, z;
   kp_bounds bounds; // Of its polygons, also while they are unloaded.
   bool loaded;
-  bool stale; // `carved` is out of date.
   kp_sheet baked;
-  kp_sheet carved; // With areas and obstacles cut in, and stitched.
+  kp_sheet stitched;   // Made from `baked` when it is first needed.
+  uint64_t counted_at; // The navmesh's `tiles_built`, when this one last added to it.
   kp_relief **reliefs;
 } kp_tile;
 

@@ -2,6 +2,8 @@
 
 #include "nav/mesh/navmesh.h"
 
+#define SIGHT_ROOM 1.1e-3
+
 struct sight_graph {
   kp_space *navmesh;
   kp_vec3 *corners;
@@ -15,19 +17,47 @@ static bool sees(const sight_graph *graph, kp_vec3 from, kp_vec3 to) {
 
 static double apart(kp_vec3 a, kp_vec3 b) { return kp_plan_distance(kp_plan_of(a), kp_plan_of(b)); }
 
+double length_from_above(const kp_path *path) {
+  double length = 0;
+  for (int i = 1; i < path->count; i++)
+    length += apart(path->points[i - 1].position, path->points[i].position);
+  return length;
+}
+
 static kp_vec3 start_of(const kp_graph *mesh, const kp_edge *edge) {
   return kp_place_position(mesh, (kp_place){edge->point, edge->polygon});
 }
 
-// The starts of walls and of doors' edges. Where two walls start at one point, ground only touches
-// ground, and a line of sight could not tell on which side it ends.
-static bool is_corner(const kp_graph *mesh, const kp_edge *edge) {
-  const kp_polygon *polygons = mesh->sheet.polygons;
-  if (edge->twin >= 0)
-    return polygons[mesh->edges[edge->twin].polygon].zone != polygons[edge->polygon].zone;
-  for (const kp_edge *other = mesh->edges; other < mesh->edges + arrlen(mesh->edges); other++) {
-    if (other == edge || other->twin >= 0 || kp_plan_distance(other->point, edge->point) > 1e-6)
-      continue;
+static int *list_edges(const kp_graph *mesh) {
+  int *edges = NULL;
+  for (int plot = 0; plot < kp_graph_plot_count(mesh); plot++) {
+    kp_span span = mesh->plots[plot].edges;
+    for (int edge = span.first; edge < kp_span_end(span); edge++) arrput(edges, edge);
+  }
+  return edges;
+}
+
+static bool is_in_door(const kp_graph *mesh, const kp_edge *edge) {
+  return mesh->sheet.polygons[edge->polygon].zone & KP_DOOR_ZONE;
+}
+
+// A closed door counts as a wall.
+static bool is_wall(const kp_graph *mesh, const kp_edge *edge) {
+  return !is_in_door(mesh, edge) && (edge->twin < 0 || is_in_door(mesh, &mesh->edges[edge->twin]));
+}
+
+static bool is_tiny(const kp_graph *mesh, const kp_edge *edge) {
+  return kp_plan_distance(edge->point, mesh->edges[edge->next].point) <= SIGHT_ROOM;
+}
+
+// The starts of walls. Where two start within the room that a line of sight is given, ground only
+// touches ground, and the line could not tell on which side it ends.
+static bool is_corner(const kp_graph *mesh, const int *edges, const kp_edge *edge) {
+  if (!is_wall(mesh, edge)) return false;
+  for (int i = 0; i < kp_array_count(edges); i++) {
+    const kp_edge *other = &mesh->edges[edges[i]];
+    if (other == edge || kp_plan_distance(other->point, edge->point) > SIGHT_ROOM) continue;
+    if (!is_wall(mesh, other) || is_tiny(mesh, other) || is_tiny(mesh, edge)) continue;
     if (kp_distance(start_of(mesh, other), start_of(mesh, edge)) < 0.1F) return false;
   }
   return true;
@@ -37,10 +67,12 @@ sight_graph *sight_graph_create(kp_space *navmesh) {
   sight_graph *graph = calloc(1, sizeof *graph);
   graph->navmesh = navmesh;
   const kp_graph *mesh = kp_navmesh_graph((kp_navmesh *)navmesh);
-  for (int i = 0; i < kp_array_count(mesh->edges); i++) {
-    const kp_edge *edge = &mesh->edges[i];
-    if (is_corner(mesh, edge)) arrput(graph->corners, start_of(mesh, edge));
+  int *edges = list_edges(mesh);
+  for (int i = 0; i < kp_array_count(edges); i++) {
+    const kp_edge *edge = &mesh->edges[edges[i]];
+    if (is_corner(mesh, edges, edge)) arrput(graph->corners, start_of(mesh, edge));
   }
+  arrfree(edges);
   kp_array_reset(graph->seen, arrlen(graph->corners), 0);
   for (int i = 0; i < kp_array_count(graph->corners); i++) {
     for (int j = 0; j < i; j++) {

@@ -3,7 +3,7 @@
 #ifndef SPEC_SUPPORT_SIGHT_GRAPH_H
 #define SPEC_SUPPORT_SIGHT_GRAPH_H
 
-#include "kipup/nav/space.h"
+#include "kipup/nav/path.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -16,6 +16,8 @@ void sight_graph_destroy(sight_graph *graph);
 
 // As seen from above. INFINITY if there is no way.
 double sight_graph_distance(sight_graph *graph, kp_vec3 from, kp_vec3 to);
+
+double length_from_above(const kp_path *path);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,215 @@
+// Keeps the pieces of plots in the graph's arrays, and joins them across the plots' edges, or rims.
+#include "nav/mesh/graph.h"
+
+// A corner of a piece across a rim.
+typedef struct division {
+  double distance; // Along the rim.
+  kp_plan point;
+} division;
+
+static int size_class(int count) {
+  int size = 0;
+  while (1 << size < count) size++;
+  return size;
+}
+
+// A free span, or else one that starts at `end`, which grows.
+static kp_span take_span(kp_pool *pool, int count, int *end) {
+  int size = size_class(count);
+  if (count == 0) return (kp_span){*end, 0};
+  if (arrlen(pool->spans[size]) > 0) return (kp_span){arrpop(pool->spans[size]), count};
+  *end += 1 << size;
+  return (kp_span){*end - (1 << size), count};
+}
+
+static void give_back(kp_pool *pool, kp_span span) {
+  int size = size_class(span.count);
+  if (span.count > 0) arrput(pool->spans[size], span.first);
+}
+
+static void make_room(kp_graph *graph, kp_plot *plot, const kp_sheet *pieces) {
+  int polygons = kp_array_count(graph->facts), edges = kp_array_count(graph->edges);
+  plot->pieces = take_span(&graph->free_polygons, kp_array_count(pieces->polygons), &polygons);
+  plot->edges = take_span(&graph->free_edges, kp_array_count(pieces->corners), &edges);
+  while (arrlen(graph->marks) < polygons) arrput(graph->marks, 0);
+  arrsetlen(graph->sheet.polygons, (size_t)polygons);
+  arrsetlen(graph->facts, (size_t)polygons);
+  arrsetlen(graph->boxes, (size_t)polygons);
+  arrsetlen(graph->sheet.corners, (size_t)edges);
+  arrsetlen(graph->edges, (size_t)edges);
+}
+
+static const kp_plot *plot_across(const kp_graph *graph, int rim) {
+  int twin = graph->rim_twins[rim];
+  return twin < 0 ? NULL : &graph->plots[graph->edges[twin].polygon];
+}
+
+static bool is_cut_across(const kp_graph *graph, int rim) {
+  return graph->rim_twins[rim] >= 0 && plot_across(graph, rim)->is_cut;
+}
+
+static double distance_along(const kp_graph *graph, int rim, kp_plan point) {
+  kp_plan from = graph->sheet.corners[rim].point;
+  kp_plan along = kp_plan_minus(graph->sheet.corners[graph->edges[rim].next].point, from);
+  return kp_plan_dot(kp_plan_minus(point, from), along) / kp_plan_length(along);
+}
+
+static int compare_divisions(const void *first, const void *second) {
+  const division *a = first, *b = second;
+  if (a->distance != b->distance) return a->distance < b->distance ? -1 : 1;
+  if (a->point.x != b->point.x) return a->point.x < b->point.x ? -1 : 1;
+  return (a->point.z > b->point.z) - (a->point.z < b->point.z);
+}
+
+static division *list_divisions(const kp_graph *graph, int rim) {
+  const kp_sheet *across = &plot_across(graph, rim)->cut;
+  division *divisions = NULL;
+  for (int i = 0; i < kp_array_count(across->polygons); i++) {
+    const kp_polygon *piece = &across->polygons[i];
+    for (int corner = piece->first; corner < piece->first + piece->count; corner++) {
+      if (across->corners[corner].across != KP_RIM - graph->rim_twins[rim]) continue;
+      kp_plan from = across->corners[corner].point;
+      kp_plan to = across->corners[kp_polygon_next(piece, corner)].point;
+      arrput(divisions, ((division){distance_along(graph, rim, from), from}));
+      arrput(divisions, ((division){distance_along(graph, rim, to), to}));
+    }
+  }
+  kp_array_sort(divisions, compare_divisions);
+  return divisions;
+}
+
+// Adds an edge, divided so that each part has one thing across it.
+static void add_divided(const kp_graph *graph, kp_corner corner, kp_plan to, kp_corner **corners) {
+  arrput(*corners, corner);
+  int rim = KP_RIM - corner.across;
+  if (rim < 0 || !is_cut_across(graph, rim)) return;
+  division *divisions = list_divisions(graph, rim);
+  double reached = distance_along(graph, rim, corner.point), end = distance_along(graph, rim, to);
+  for (int i = 0; i < kp_array_count(divisions); i++) {
+    double distance = divisions[i].distance;
+    if (kp_least(distance - reached, end - distance) <= KP_STITCH_TOLERANCE) continue;
+    arrput(*corners, ((kp_corner){divisions[i].point, corner.across}));
+    reached = distance;
+  }
+  arrfree(divisions);
+}
+
+static kp_sheet divide_rims(const kp_graph *graph, int index) {
+  const kp_plot *plot = &graph->plots[index];
+  const kp_sheet *source = plot->is_cut ? &plot->cut : &graph->sheet;
+  kp_span span =
+      plot->is_cut ? (kp_span){0, kp_array_count(source->polygons)} : (kp_span){index, 1};
+  kp_sheet pieces = {0};
+  for (int i = span.first; i < kp_span_end(span); i++) {
+    kp_polygon piece = source->polygons[i];
+    int first = kp_array_count(pieces.corners);
+    for (int at = piece.first; at < piece.first + piece.count; at++) {
+      kp_corner corner = source->corners[at];
+      if (!plot->is_cut) corner.across = KP_RIM - at;
+      add_divided(graph, corner, source->corners[kp_polygon_next(&piece, at)].point,
+                  &pieces.corners);
+    }
+    piece.first = first;
+    piece.count = kp_array_count(pieces.corners) - first;
+    arrput(pieces.polygons, piece);
+  }
+  return pieces;
+}
+
+// A way round a cut may lead into a dead end and out again, so only rims far from cuts keep theirs.
+static void inherit_dead_ends(kp_graph *graph, kp_span edges) {
+  for (int edge = edges.first; edge < kp_span_end(edges); edge++) {
+    int rim = KP_RIM - graph->sheet.corners[edge].across;
+    if (is_cut_across(graph, rim)) continue;
+    graph->edges[edge].first_order = graph->edges[rim].first_order;
+    graph->edges[edge].orders = graph->edges[rim].orders;
+  }
+}
+
+static void lay_pieces(kp_graph *graph, int index) {
+  kp_plot *plot = &graph->plots[index];
+  kp_sheet pieces = divide_rims(graph, index);
+  make_room(graph, plot, &pieces);
+  for (int i = 0; i < plot->edges.count; i++) {
+    kp_corner corner = pieces.corners[i];
+    if (corner.across >= 0) corner.across += plot->pieces.first;
+    graph->sheet.corners[plot->edges.first + i] = corner;
+  }
+  for (int i = 0; i < plot->pieces.count; i++) {
+    int piece = plot->pieces.first + i;
+    graph->sheet.polygons[piece] = pieces.polygons[i];
+    graph->sheet.polygons[piece].first += plot->edges.first;
+    graph->facts[piece] = graph->facts[index];
+    kp_graph_list_edges(graph, piece);
+  }
+  kp_graph_find_twins(graph, plot->edges);
+  if (!plot->is_cut) inherit_dead_ends(graph, plot->edges);
+  kp_sheet_free(&pieces);
+}
+
+static bool is_its_own_piece(const kp_graph *graph, int plot) {
+  kp_span rims = kp_polygon_edges(graph, plot);
+  for (int rim = rims.first; rim < kp_span_end(rims); rim++) {
+    if (is_cut_across(graph, rim)) return false;
+  }
+  return !graph->plots[plot].is_cut;
+}
+
+static void count_zones(kp_graph *graph, kp_span pieces, int change) {
+  for (int piece = pieces.first; piece < kp_span_end(pieces); piece++)
+    graph->zone_counts[graph->sheet.polygons[piece].zone] += change;
+}
+
+void kp_graph_lay_plot(kp_graph *graph, int plot) {
+  kp_plot *laid = &graph->plots[plot];
+  count_zones(graph, laid->pieces, -1);
+  if (laid->pieces.first != plot) {
+    give_back(&graph->free_polygons, laid->pieces);
+    give_back(&graph->free_edges, laid->edges);
+  }
+  laid->pieces = (kp_span){plot, 1};
+  laid->edges = kp_polygon_edges(graph, plot);
+  if (!is_its_own_piece(graph, plot)) lay_pieces(graph, plot);
+  count_zones(graph, laid->pieces, 1);
+}
+
+// The edges among which are all that lie on a rim.
+static kp_span edges_about(const kp_graph *graph, int rim) {
+  int plot = graph->edges[rim].polygon;
+  return graph->plots[plot].pieces.first == plot ? (kp_span){rim, 1} : graph->plots[plot].edges;
+}
+
+bool kp_graph_lies_on(const kp_graph *graph, int edge, int rim) {
+  return edge == rim || graph->sheet.corners[edge].across == KP_RIM - rim;
+}
+
+static bool run_together(const kp_graph *graph, int rim, int edge, int other) {
+  const kp_corner *corners = graph->sheet.corners;
+  kp_plan ends[2][2] = {{corners[edge].point, corners[graph->edges[other].next].point},
+                        {corners[graph->edges[edge].next].point, corners[other].point}};
+  double start =
+      kp_most(distance_along(graph, rim, ends[0][0]), distance_along(graph, rim, ends[0][1]));
+  double end =
+      kp_least(distance_along(graph, rim, ends[1][0]), distance_along(graph, rim, ends[1][1]));
+  return end - start > KP_STITCH_TOLERANCE;
+}
+
+void kp_graph_join_rim(kp_graph *graph, int rim) {
+  kp_edge *edges = graph->edges;
+  int twin = graph->rim_twins[rim];
+  kp_span near = edges_about(graph, rim), far = edges_about(graph, twin);
+  bool is_whole = !is_cut_across(graph, rim) && !is_cut_across(graph, twin);
+  for (int other = far.first; other < kp_span_end(far); other++) {
+    if (kp_graph_lies_on(graph, other, twin)) edges[other].twin = -1;
+  }
+  for (int edge = near.first; edge < kp_span_end(near); edge++) {
+    if (!kp_graph_lies_on(graph, edge, rim)) continue;
+    edges[edge].twin = -1;
+    for (int other = far.first; other < kp_span_end(far) && edges[edge].twin < 0; other++) {
+      if (!kp_graph_lies_on(graph, other, twin) || edges[other].twin >= 0) continue;
+      if (!is_whole && !run_together(graph, rim, edge, other)) continue;
+      edges[edge].twin = other;
+      edges[other].twin = edge;
+    }
+  }
+}
