@@ -16,8 +16,12 @@ local properties = require "kipup.actors.properties"
 local records = require "kipup.actors.records"
 local roster = require "kipup.actors.roster"
 
+---What a new ability needs, as `require "kipup.ability"` returns it.
+---@class kipup.ability
 local ability = {}
 
+---Whether a value is an actor.
+---@type fun(value: any): boolean
 ability.is_actor = records.is_actor
 
 ---Makes this run of the actor's state end on its own code, should a reload come before it ends.

@@ -150,4 +150,38 @@ function declarations.members(classes, name)
   return members
 end
 
+---The names of all that can be reached from the public modules.
+---@param classes table<string, kipup.dev.Class>
+---@return table<string, true>
+function declarations.public(classes)
+  local reached = {}
+  ---@param text string
+  local function reach(text)
+    for name in text:gmatch "kipup[%w_.]*" do
+      local class = classes[name]
+      if class and not reached[name] and not name:find "^kipup%.core" then
+        reached[name] = true
+        reach(table.concat(class.parents, " ") .. " " .. (class.alias or ""))
+        for _, member in pairs(class.members) do
+          reach(member.type or "")
+          for _, part in ipairs(member.parameters or {}) do reach(part.type) end
+          for _, part in ipairs(member.returns or {}) do reach(part.type .. " " .. part.about) end
+        end
+      end
+    end
+  end
+  reach "kipup kipup.testing kipup.ability"
+  return reached
+end
+
+---@param map table<string, any>
+---@param order? fun(a: string, b: string): boolean
+---@return string[]
+function declarations.sorted_keys(map, order)
+  local keys = {}
+  for key in pairs(map) do keys[#keys + 1] = key end
+  table.sort(keys, order)
+  return keys
+end
+
 return declarations

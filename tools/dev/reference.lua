@@ -1,41 +1,14 @@
--- Prints the API reference: all that can be reached from `kipup` and `kipup.testing`.
-local classes = require("tools.dev.declarations").read()
+-- Prints the API reference: all that can be reached from the public modules.
+local declarations = require "tools.dev.declarations"
 
-local ROOTS = { "kipup", "kipup.testing" }
+local classes, sorted_keys = declarations.read(), declarations.sorted_keys
+
 local FIRST = { kipup = 1, ["kipup.World"] = 2, ["kipup.Behaviour"] = 3, ["kipup.Actor"] = 4, ["kipup.Character"] = 5 }
-
-local reached = {}
 
 ---@param name string
 ---@return string
 local function short(name)
   return (name:gsub("kipup%.(%u)", "%1"):gsub("kipup%.(vec3)", "%1"):gsub("kipup%.(quat)", "%1"))
-end
-
----@param text string
-local function reach(text)
-  for name in text:gmatch "kipup[%w_.]*" do
-    local class = classes[name]
-    if class and not reached[name] and not name:find "^kipup%.core" then
-      reached[name] = true
-      reach(table.concat(class.parents, " ") .. " " .. (class.alias or ""))
-      for _, member in pairs(class.members) do
-        reach(member.type or "")
-        for _, part in ipairs(member.parameters or {}) do reach(part.type) end
-        for _, part in ipairs(member.returns or {}) do reach(part.type .. " " .. part.about) end
-      end
-    end
-  end
-end
-
----@param map table<string, any>
----@param order? fun(a: string, b: string): boolean
----@return string[]
-local function sorted_keys(map, order)
-  local keys = {}
-  for key in pairs(map) do keys[#keys + 1] = key end
-  table.sort(keys, order)
-  return keys
 end
 
 ---@param ... string
@@ -79,8 +52,7 @@ local function print_class(name)
   for _, member in ipairs(functions) do print_function(member) end
 end
 
-for _, root in ipairs(ROOTS) do reach(root) end
-local names = sorted_keys(reached, function(a, b)
+local names = sorted_keys(declarations.public(classes), function(a, b)
   if FIRST[a] or FIRST[b] then return (FIRST[a] or 99) < (FIRST[b] or 99) end
   return a:lower() < b:lower()
 end)
