@@ -38,6 +38,24 @@ static int list(lua_State *L) {
   }
 }
 
+static int list_actors_near(lua_State *L) {
+  kp_vec3 center = {kp_lua_check_float(L, 2, "x"), 0, kp_lua_check_float(L, 3, "z")};
+  float range = kp_lua_check_float(L, 4, "range");
+  luaL_checktype(L, 5, LUA_TTABLE);
+  kp_census_search(kp_lua_check_world(L, 1), center, range);
+  for (int place = 0, count = 0;; place++) {
+    const kp_world *world = kp_lua_check_world(L, 1);
+    const int *found = world->characters->census.found;
+    if (place >= kp_array_count(found)) {
+      lua_pushinteger(L, count);
+      return 1;
+    }
+    kp_lua_push_character(L, 1, kp_characters_handle(world, found[place]));
+    if (lua_getiuservalue(L, -1, KP_LUA_OBJECT_ACTOR) != LUA_TNIL) lua_rawseti(L, 5, ++count);
+    lua_settop(L, 5);
+  }
+}
+
 static int destroy(lua_State *L) {
   kp_world *world = NULL;
   kp_character character = kp_lua_check_character(L, 1, &world);
@@ -65,6 +83,8 @@ static int report_landings(lua_State *L) {
 void kp_lua_open_character_life(lua_State *L) {
   static const luaL_Reg world_methods[] = {{"add_character", add}, {"characters", list}, {0}};
   static const luaL_Reg methods[] = {{"destroy", destroy}, {0}};
+  static const luaL_Reg services[] = {{"actors_near", list_actors_near}, {0}};
+  kp_lua_add_private(L, services);
   kp_lua_add_methods(L, &kp_lua_world_type, world_methods);
   kp_lua_add_methods(L, &kp_lua_character_type, methods);
   kp_lua_add_event_source(L, report_landings);

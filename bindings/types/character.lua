@@ -154,6 +154,15 @@ function Character:destroy() end
 ---@class kipup.core
 local core = {}
 
+---Puts the actors of the characters within a level range at the start of a list.
+---@param world kipup.World
+---@param x number
+---@param z number
+---@param range number
+---@param list kipup.Actor[]
+---@return integer count
+function core.actors_near(world, x, z, range, list) end
+
 ---One mesh from the parts that the import module read, or nil and the cause.
 ---@param parts { object?: string, material?: string, vertices: string, indices: string }[]
 ---@return kipup.Shape?, string?

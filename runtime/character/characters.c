@@ -80,11 +80,14 @@ kp_status kp_characters_add(kp_world *world, const kp_character_definition *defi
                             kp_error *error) {
   kp_characters *characters = world->characters;
   KP_TRY(check_definition(definition, error));
+  KP_TRY(kp_census_reserve(&characters->census, kp_slots_span(&characters->slots) + 1, error));
   KP_TRY(kp_slots_take(&characters->slots, index, error));
   kp_character_record record = make_record(definition);
   kp_status status = add_capsule(world, *index, &record, error);
   if (*index == kp_array_count(characters->records)) arrput(characters->records, record);
+  record.has_strayed = characters->records[*index].has_strayed; // The slot may be waiting already.
   characters->records[*index] = record;
+  kp_census_recount(world, *index);
   if (status == KP_OK) {
     kp_ground_character(world, *index);
   } else {
@@ -98,6 +101,7 @@ void kp_characters_remove(kp_world *world, int index) {
   kp_body_remove(world, record->body);
   kp_shape_release(record->full_shape);
   record->full_shape = NULL;
+  kp_census_recount(world, index);
   kp_slots_release(&world->characters->slots, index);
 }
 
@@ -129,6 +133,7 @@ void kp_characters_update_capsule(kp_world *world, int index, bool teleports) {
   kp_character_record *record = kp_characters_at(world, index);
   if (record->state.height != record->capsule_height) resize_capsule(world, record);
   record->rested = 0;
+  kp_census_follow(world, index);
   kp_transform transform = capsule_transform(&record->state);
   kp_vec3 old = kp_body_at(world, record->body)->transform.position;
   // Props meet it as they meet its ground. With its own speed it would push them with no limit.
@@ -167,6 +172,7 @@ void kp_characters_place(kp_world *world, int index, kp_vec3 position, kp_vec3 f
   kp_character_record *record = kp_characters_at(world, index);
   record->state = state_at_rest(position, forward, record->state.height);
   record->state.velocity = velocity;
+  kp_census_follow(world, index);
   if (record->mode == KP_CHARACTER_RAGDOLL) return;
   kp_characters_update_capsule(world, index, true);
   kp_ground_character(world, index);

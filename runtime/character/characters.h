@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "base/slots.h"
+#include "character/census.h"
 #include "character/mover.h"
 #include "kipup/character/character.h"
 
@@ -23,6 +24,8 @@ typedef struct kp_character_record {
   const kp_shape *full_shape; // Kept while it crouches, so that getting up allocates nothing.
   float capsule_height;       // Of its present shape.
   uint64_t rested;            // See rest.h. It is only a saving, so it is neither hashed nor saved.
+  kp_vec3 listed_at;          // In the census.
+  bool has_strayed;           // From there.
 } kp_character_record;
 
 typedef struct kp_characters {
@@ -30,6 +33,7 @@ typedef struct kp_characters {
   kp_character_record *records; // By slot. Adding a character may move them.
   kp_landing *landings;
   const kp_shape *latest_shape; // Of the newest character, or NULL.
+  kp_census census;
   kp_surroundings surroundings; // Of the move in progress.
 } kp_characters;
 

@@ -24,6 +24,7 @@ void kp_characters_destroy(kp_world *world) {
   kp_slots_free(&characters->slots);
   arrfree(characters->records);
   arrfree(characters->landings);
+  kp_census_free(&characters->census);
   kp_surroundings_free(&characters->surroundings);
   free(characters);
 }

@@ -27,7 +27,7 @@ static int gather(kp_world *world, kp_bounds bounds, const kp_filter *filter, in
 }
 
 // Shell's sort: as quick as insertion for the usual handful, and unlike qsort it never allocates.
-static void sort_slots(int *slots, int count) {
+void kp_sort_slots(int *slots, int count) {
   int gap = 1;
   while (gap < count / 9) gap = 3 * gap + 1;
   for (; gap > 0; gap /= 3) {
@@ -48,7 +48,7 @@ void kp_bodies_within(kp_world *world, kp_bounds bounds, const kp_filter *filter
   if (count == 0) return;
   int *added = arraddnptr(*slots, count);
   if (count > room) gather(world, bounds, filter, added, count);
-  sort_slots(added, count);
+  kp_sort_slots(added, count);
 }
 
 typedef struct piece_list {
@@ -73,7 +73,7 @@ void kp_pieces_within(kp_world *world, kp_vec3 origin, kp_bounds bounds, const k
   int count = gather(world, in_world, filter, few, USUAL_MOST);
   if (count > USUAL_MOST) gather(world, in_world, filter, arraddnptr(many, count), count);
   int *slots = many ? many : few;
-  sort_slots(slots, count);
+  kp_sort_slots(slots, count);
   for (int i = 0; i < count; i++) {
     const kp_body_record *body = kp_body_at(world, slots[i]);
     kp_shape_visit(body->shape, kp_transform_from(origin, body->transform), bounds, append_piece,

@@ -13,6 +13,9 @@ void kp_refresh_trees(kp_world *world, uint32_t kinds);
 // bounds, with an allowance for rounding, touch `bounds`. They come in rising order.
 void kp_bodies_within(kp_world *world, kp_bounds bounds, const kp_filter *filter, int **slots);
 
+// Into rising order, with no allocation.
+void kp_sort_slots(int *slots, int count);
+
 typedef struct kp_body_piece {
   kp_piece piece;
   int slot;

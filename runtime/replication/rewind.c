@@ -31,6 +31,7 @@ static void place(kp_world *world, const kp_rewound *where) {
   record->state.forward = where->forward;
   kp_body_at(world, record->body)->transform = where->capsule;
   kp_body_mark_moved(world, record->body);
+  kp_census_follow(world, kp_id_index(where->character.id));
 }
 
 static void rewind_character(kp_publisher *publisher, kp_world *world,

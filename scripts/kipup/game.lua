@@ -25,6 +25,7 @@ local GAME = {} -- A key among the world's fields that no script can name.
 ---@field last_order integer
 ---@field actors kipup.Actor[] In the order of spawning.
 ---@field tagged table<string, kipup.Actor[]>
+---@field squares table<number, table<kipup.Record, true>> The actors without a character, by place.
 ---@field last_id integer
 ---@field classes table<string, kipup.Class>
 ---@field events (table|false)[] For the next tick's handlers.
@@ -64,6 +65,7 @@ local function new_game(world)
     last_order = 0,
     actors = {},
     tagged = {},
+    squares = {},
     last_id = 0,
     classes = {},
     events = {},

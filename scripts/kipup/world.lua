@@ -105,7 +105,7 @@ function World:actors(filter) return search.find(games.open(self, "World:actors"
 ---The first actor that `actors` would list.
 ---@param filter? kipup.ActorFilter
 ---@return kipup.Actor?
-function World:actor(filter) return search.find(games.open(self, "World:actor"), "World:actor", filter)[1] end
+function World:actor(filter) return search.first(games.open(self, "World:actor"), "World:actor", filter) end
 
 ---Calls `listener(target, ...)` for every event of this name, after the target's own handler.
 ---@param event string

@@ -2,6 +2,8 @@
 local ability = require "kipup.ability"
 local check = require "kipup.check"
 local core = require "kipup.core"
+local games = require "kipup.game"
+local nearby = require "kipup.actors.nearby"
 local targets = require "kipup.targets"
 local values = require "kipup.values"
 
@@ -34,14 +36,14 @@ local EYES = {
 local RANGE, HALF_ANGLE = 20, math.rad(60)
 local HEAD, MIDDLE = 0.9, 0.5 -- Shares of a character's height.
 local SHORT_OF_TARGET = 1e-3 -- So that a point on the floor is not hidden by the floor.
-local FEW_ACTORS = 24 -- With more, a query finds the near ones sooner than a loop does.
-local FAR = 10000 -- As far as geometry is good.
+local LEEWAY = 1e-3 -- For rounding.
+local WEAK = { __mode = "v" } -- What is kept between looks must not keep a world alive.
 local SOLIDS = { "static", "kinematic", "dynamic" }
 
--- The look in progress. No script runs during one, so they can all share these.
+-- The look in progress. No script but `accept` runs during one, so they can all share these.
 local eye, ray = { 0, 0, 0 }, { 0, 0, 0 }
 local forward_x, forward_z, range, least_cosine, flat = 0, -1, RANGE, 1, false
-local ignored = setmetatable({}, { __mode = "v" }) -- The one who looks, and the target.
+local ignored = setmetatable({}, WEAK) -- The one who looks, and the target.
 local blockers = { kinds = SOLIDS, triggers = false, ignore = ignored, into = kipup.hits(1) }
 
 -- Eyes from `tuning` cannot change, and listing them makes garbage, so they are checked only once.
@@ -132,24 +134,30 @@ function Actor:can_see(target, eyes)
   return true
 end
 
-local crowd = { kinds = { "character", "bone" }, triggers = false, into = kipup.hits(64) }
-local low, high = { 0, 0, 0 }, { 0, 0, 0 }
+-- A list for the next look. One that `accept` starts meanwhile makes its own.
+local spare_list ---@type kipup.Actor[]?
 
--- Actors, or hits on actors, that include every one in range.
-local function candidates(world, tag)
-  local actors = ability.actors(world, tag)
-  if #actors <= FEW_ACTORS or range > FAR then return actors, false end
-  local rise = flat and FAR or 0
-  low[1], low[2], low[3] = eye[1], eye[2] - rise, eye[3]
-  high[1], high[2], high[3] = eye[1], eye[2] + rise, eye[3]
-  local hits = world:overlap_capsule(low, high, range, crowd)
-  if hits.truncated then return actors, false end
-  return hits, true
+local function is_nearer(actor, distance, best, least)
+  return distance < least or distance == least and actor.id < best.id
 end
 
-local function is_nearer(first, second)
-  if first.distance ~= second.distance then return first.distance < second.distance end
-  return first.actor.id < second.actor.id
+-- Nobody is seen from nearer than their level distance, so most need no ray once one has been seen.
+local function nearest_seen(self, eyes, list, count)
+  local best, least = nil, math.huge
+  for index = 1, count do
+    local actor = list[index]
+    if actor and actor ~= self and actor.character.alive then
+      local x, _, z = actor.character:locate()
+      x, z = x - eye[1], z - eye[3]
+      local distance, code = 0, "too_far" ---@type number, string?
+      if sqrt(x * x + z * z) <= least + LEEWAY then distance, code = look_at(self.world, actor) end
+      if not code and is_nearer(actor, distance, best, least) then
+        if not eyes.accept or eyes.accept(actor) then best, least = actor, distance end
+        if eyes.accept then open_eyes(self, eyes) end
+      end
+    end
+  end
+  return best, best and least
 end
 
 ---The nearest other actor with a character that this one sees. Of two as near, it is the older.
@@ -165,24 +173,12 @@ function Actor:sees(eyes)
   if looks or draws then open_eyes(self, eyes) end
   if draws then draw(world, eyes) end
   if not looks then return nil end
-  local tag, sightings = eyes.tag, nil
-  local list, are_hits = candidates(world, tag)
-  for index = 1, #list do
-    local actor = list[index] --[[@as any]]
-    if are_hits then actor = actor.actor end
-    if actor and actor ~= self and actor.character and not (are_hits and tag and not actor:has_tag(tag)) then
-      local distance, code = look_at(world, actor)
-      if not code then
-        sightings = sightings or {}
-        sightings[#sightings + 1] = { actor = actor, distance = distance }
-      end
-    end
-  end
-  if not sightings then return nil end
-  table.sort(sightings, is_nearer)
-  for _, sighting in ipairs(sightings) do
-    if not eyes.accept or eyes.accept(sighting.actor) then return sighting.actor, sighting.distance end
-  end
+  local list = spare_list or setmetatable({}, WEAK)
+  spare_list = nil
+  local count = nearby.with_characters(games.of(world), eyes.tag, eye[1], eye[3], range, list)
+  local seen, distance = nearest_seen(self, eyes, list, count)
+  spare_list = list
+  return seen, distance
 end
 
 ---Which side of this actor a target is on. Height plays no part.

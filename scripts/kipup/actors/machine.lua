@@ -53,6 +53,7 @@ local OF_THE_STATE = { run = true, state = true }
 ---@field immune_until integer
 ---@field origin string
 ---@field position? kipup.vec3 Of an actor with no character.
+---@field square? number Where such an actor is filed.
 ---@field space? kipup.Space
 ---@field restored? table Its data in a save, until it has joined the world.
 

@@ -3,6 +3,7 @@ local check = require "kipup.check"
 local classes = require "kipup.actors.classes"
 local machine = require "kipup.actors.machine"
 local records = require "kipup.actors.records"
+local roster = require "kipup.actors.roster"
 local values = require "kipup.values"
 
 local KEY = records.KEY
@@ -33,6 +34,7 @@ function setters.position(record, position)
   position = check.vec3("Actor.position", "position", position)
   if record.position then
     record.position = position
+    roster.file(record)
   else
     record.actor.character.position = position
   end

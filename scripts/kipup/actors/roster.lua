@@ -1,7 +1,10 @@
--- The lists of a world's actors, whole and by tag. Each is in the order of spawning.
+-- The lists of a world's actors, whole and by tag, each in the order of spawning. Those without a
+-- character are also filed by the square of ground that they are on.
 local roster = {}
 
 local NONE = setmetatable({}, { __newindex = function() error("this list is read-only", 2) end })
+
+roster.SQUARE = 8 -- Metres.
 
 local function place_of(list, actor)
   local low, high = 1, #list + 1
@@ -62,12 +65,42 @@ function roster.replace_tags(record, old, new)
   end
 end
 
+local function key_of(column, row) return column * 0x1p24 + row end
+
+---Call when an actor has joined or left the world, or one without a character has moved.
 ---@param record kipup.Record
-function roster.add(record) insert(record.game.actors, record.actor) end
+function roster.file(record)
+  local squares, position, size = record.game.squares, record.alive and record.position, roster.SQUARE
+  local old, new = record.square, position and key_of(position.x // size, position.z // size) or nil
+  if old == new then return end
+  if old then
+    squares[old][record] = nil
+    if not next(squares[old]) then squares[old] = nil end
+  end
+  if new then
+    squares[new] = squares[new] or {}
+    squares[new][record] = true
+  end
+  record.square = new
+end
+
+---The records that are filed in a square, as a set.
+---@param game kipup.Game
+---@param column number
+---@param row number
+---@return table<kipup.Record, true>
+function roster.square(game, column, row) return game.squares[key_of(column, row)] or NONE end
+
+---@param record kipup.Record
+function roster.add(record)
+  insert(record.game.actors, record.actor)
+  roster.file(record)
+end
 
 ---@param record kipup.Record
 function roster.remove(record)
   remove(record.game.actors, record.actor)
+  roster.file(record)
   for tag in pairs(record.tags) do
     unlist(record, tag)
   end

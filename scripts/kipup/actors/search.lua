@@ -1,6 +1,7 @@
 -- Looking actors up by tag, behaviour, state and distance.
 local check = require "kipup.check"
 local classes = require "kipup.actors.classes"
+local nearby = require "kipup.actors.nearby"
 local records = require "kipup.actors.records"
 local roster = require "kipup.actors.roster"
 
@@ -23,20 +24,19 @@ local FILTER = {
   within = check.not_negative,
 }
 
+local CIRCLES = { 4, 16, 64, math.huge } -- Metres.
+
 local function matches(record, filter)
   local behaviour = filter.behaviour
   if filter.state and record.state.name ~= filter.state then return false end
   return not behaviour or classes.descends_from(record.class, behaviour.name or behaviour)
 end
 
-local function by_distance(caller, actors, near, within)
-  local origin = records.is_actor(near) and near.position or check.vec3(caller, "near", near)
+local function by_distance(game, filter, origin, within)
   local found, distances = {}, {}
-  for _, actor in ipairs(actors) do
-    local distance = origin:distance(actor.position)
-    if actor ~= near and distance <= within then
-      found[#found + 1], distances[actor] = actor, distance
-    end
+  for _, actor in ipairs(nearby.actors(game, filter.tag, origin, within)) do
+    local distance = actor ~= filter.near and matches(actor[records.KEY], filter) and origin:distance(actor.position)
+    if distance and distance <= within then found[#found + 1], distances[actor] = actor, distance end
   end
   table.sort(found, function(a, b)
     if distances[a] ~= distances[b] then return distances[a] < distances[b] end
@@ -45,18 +45,47 @@ local function by_distance(caller, actors, near, within)
   return found
 end
 
----@param game kipup.Game
 ---@param caller string
 ---@param filter? kipup.ActorFilter
----@return kipup.Actor[]
-function search.find(game, caller, filter)
+---@return kipup.ActorFilter filter, kipup.vec3? origin
+local function read(caller, filter)
   filter = check.options(caller, filter, FILTER)
-  if filter.within and not filter.near then check.fail(caller, '"within" needs "near"') end
+  local near = filter.near
+  if filter.within and not near then check.fail(caller, '"within" needs "near"') end
+  return filter, near and (records.is_actor(near) and near.position or check.vec3(caller, "near", near))
+end
+
+---@param game kipup.Game
+---@param caller string
+---@param options? kipup.ActorFilter
+---@return kipup.Actor[]
+function search.find(game, caller, options)
+  local filter, origin = read(caller, options)
+  if origin then return by_distance(game, filter, origin, filter.within or math.huge) end
   local found = {}
   for _, actor in ipairs(roster.list(game, filter.tag)) do
     if matches(actor[records.KEY], filter) then found[#found + 1] = actor end
   end
-  return filter.near and by_distance(caller, found, filter.near, filter.within or math.huge) or found
+  return found
+end
+
+---The first that `find` would give. It looks for the nearest in ever wider circles.
+---@param game kipup.Game
+---@param caller string
+---@param options? kipup.ActorFilter
+---@return kipup.Actor?
+function search.first(game, caller, options)
+  local filter, origin = read(caller, options)
+  if origin then
+    local within = filter.within or math.huge
+    for _, circle in ipairs(CIRCLES) do
+      local nearest = by_distance(game, filter, origin, math.min(circle, within))[1]
+      if nearest or circle >= within then return nearest end
+    end
+  end
+  for _, actor in ipairs(roster.list(game, filter.tag)) do
+    if matches(actor[records.KEY], filter) then return actor end
+  end
 end
 
 return search
