@@ -1,5 +1,6 @@
 // Ragdolls beside Jolt: the time of a step, and how well joints, limits and the ground hold.
 #include <malloc.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <cmath>
@@ -15,10 +16,11 @@ const char *const USAGE =
     "usage: ragdolls [SCENE...] [NAME=NUMBER...]\n"
     "  scenes: field thousand terrain pile sleep threads memory (all of them by default)\n"
     "  friction=1  in each joint, in N m     steps=300    seed=1    lanes=0 (the widest)\n"
-    "  peer=1      0 leaves Jolt out\n";
+    "  peer=1      0 leaves Jolt out\n"
+    "  pin=1       0 lets the system choose the cores of two threads\n";
 
 struct Options {
-  float friction = 1, steps = 300, seed = 1, lanes = 0, peer = 1;
+  float friction = 1, steps = 300, seed = 1, lanes = 0, peer = 1, pin = 1;
 };
 
 struct Quality {
@@ -129,20 +131,37 @@ void measure_sleep(const Options &options) {
 struct Threads {
   Scene scene;
   int steps;
+  bool pin;
   uint64_t hashes[2];
 };
 
+// Some schedulers leave two new threads on one core for longer than a run lasts. A worker inherits
+// the cores of the thread that starts it, so this keeps the present core for the caller alone.
+std::unique_ptr<Engine> make_pinned(const Scene &scene, cpu_set_t others) {
+  cpu_set_t own;
+  CPU_ZERO(&own);
+  CPU_SET(sched_getcpu(), &own);
+  CPU_XOR(&others, &others, &own);
+  sched_setaffinity(0, sizeof others, &others);
+  std::unique_ptr<Engine> engine = make_kipup(scene);
+  sched_setaffinity(0, sizeof own, &own);
+  return engine;
+}
+
 template <int count> double run_on_threads(void *context) {
   Threads &test = *static_cast<Threads *>(context);
+  cpu_set_t cores;
+  sched_getaffinity(0, sizeof cores, &cores);
   test.scene.threads = count;
-  std::unique_ptr<Engine> engine = make_kipup(test.scene);
+  auto engine = test.pin ? make_pinned(test.scene, cores) : make_kipup(test.scene);
   double seconds = time_steps(*engine, test.steps, kp_clock_seconds);
+  sched_setaffinity(0, sizeof cores, &cores);
   test.hashes[count - 1] = hash_of(*engine);
   return seconds;
 }
 
-void measure_threads(const char *name, const Scene &scene, int steps) {
-  Threads test = {scene, steps, {}};
+void measure_threads(const char *name, const Scene &scene, int steps, const Options &options) {
+  Threads test = {scene, steps, options.pin != 0, {}};
   bench_times times = bench_alternate(run_on_threads<2>, run_on_threads<1>, &test);
   double speed_up = bench_report(name, "one thread", times, 1e3, "ms");
   printf("  %s\n", test.hashes[0] == test.hashes[1] ? "the same hash" : "DIFFERENT HASHES");
@@ -176,9 +195,9 @@ bool run_scene(const std::string &name, const Options &options) {
   } else if (name == "sleep") {
     measure_sleep(options);
   } else if (name == "threads") {
-    measure_threads("field of 100, two threads", make_scene(options, 100, false), 300);
-    measure_threads("field of 1,000, two threads", make_scene(options, 1000, false), 90);
-    measure_threads("pile of 100, two threads", make_scene(options, 100, true), 180);
+    measure_threads("field of 100, two threads", make_scene(options, 100, false), 300, options);
+    measure_threads("field of 1,000, two threads", make_scene(options, 1000, false), 90, options);
+    measure_threads("pile of 100, two threads", make_scene(options, 100, true), 180, options);
   } else if (name == "memory") {
     measure_memory(options);
   } else {
@@ -188,11 +207,9 @@ bool run_scene(const std::string &name, const Options &options) {
 }
 
 bool read_option(const char *argument, Options *options) {
-  const std::pair<const char *, float *> known[] = {{"friction=", &options->friction},
-                                                    {"steps=", &options->steps},
-                                                    {"seed=", &options->seed},
-                                                    {"lanes=", &options->lanes},
-                                                    {"peer=", &options->peer}};
+  const std::pair<const char *, float *> known[] = {
+      {"friction=", &options->friction}, {"steps=", &options->steps}, {"seed=", &options->seed},
+      {"lanes=", &options->lanes},       {"peer=", &options->peer},   {"pin=", &options->pin}};
   for (auto [name, value] : known) {
     if (strncmp(argument, name, strlen(name)) != 0) continue;
     char *end = nullptr;

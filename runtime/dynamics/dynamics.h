@@ -38,10 +38,9 @@ const int *kp_clusters_moved(const kp_world *world, int *count);
 void kp_cluster_set_owner(kp_world *world, int cluster, int owner);
 int kp_cluster_owner(const kp_world *world, int cluster);
 
-// Neither wakes anything, so a motor that holds a pose can sleep. A joint's slot is
+// It wakes nothing, so a motor that holds a pose can sleep. A joint's slot is
 // kp_id_index(joint.id).
 void kp_dynamics_set_motor(kp_world *world, int joint, const kp_motor *motor);
-void kp_dynamics_set_friction(kp_world *world, int joint, float friction);
 
 void kp_dynamics_wake(kp_world *world, int body);
 

@@ -42,14 +42,14 @@ static void count_islands(const kp_world *world) {
   kp_dynamics *dynamics = world->dynamics;
   kp_array_clear(dynamics->islands);
   for (int i = 0; i < kp_array_count(dynamics->awake); i++) {
+    const kp_cluster *cluster = &dynamics->clusters[dynamics->awake[i]];
     if (dynamics->roots[i] == i) {
       dynamics->roots[i] = kp_array_count(dynamics->islands);
-      arrput(dynamics->islands, (kp_island){0});
+      arrput(dynamics->islands, (kp_island){.origin = cluster->origin});
     } else {
       dynamics->roots[i] = dynamics->roots[dynamics->roots[i]];
     }
     kp_island *island = &dynamics->islands[dynamics->roots[i]];
-    const kp_cluster *cluster = &dynamics->clusters[dynamics->awake[i]];
     island->count++;
     island->mood |= mood_of(world, cluster);
     island->body_count += __builtin_popcountll(cluster->simulated);
@@ -85,8 +85,12 @@ static void deal_batches(kp_dynamics *dynamics, int batch_bodies) {
   int bodies = batch_bodies;
   for (int i = 0; i < kp_array_count(dynamics->islands); i++) {
     const kp_island *island = &dynamics->islands[i];
+    if (island->body_count >= KP_LARGE_ISLAND_BODIES) {
+      bodies = batch_bodies;
+      continue;
+    }
     if (bodies >= batch_bodies || island->mood != island[-1].mood) {
-      arrput(dynamics->batches, (kp_batch){.first = i});
+      arrput(dynamics->batches, (kp_batch){.islands = island});
       bodies = 0;
     }
     arrlast(dynamics->batches).count++;

@@ -65,11 +65,6 @@ void kp_dynamics_set_motor(kp_world *world, int joint, const kp_motor *motor) {
   derive_drive(kp_joint_at(world, joint));
 }
 
-void kp_dynamics_set_friction(kp_world *world, int joint, float friction) {
-  kp_joint_at(world, joint)->definition.friction = friction;
-  derive_drive(kp_joint_at(world, joint));
-}
-
 static void add_loads(kp_joint_state *state, const kp_joint_record *joint) {
   kp_quad force = joint->terms.force;
   kp_quad torque = joint->terms.torque;

@@ -29,6 +29,9 @@ static void free_lists(kp_dynamics *dynamics) {
   arrfree(dynamics->by_island);
   arrfree(dynamics->islands);
   arrfree(dynamics->batches);
+  arrfree(dynamics->regions);
+  arrfree(dynamics->cut_islands);
+  arrfree(dynamics->sites);
   arrfree(dynamics->found);
   arrfree(dynamics->hits);
   arrfree(dynamics->contact_events);
@@ -45,6 +48,7 @@ void kp_dynamics_destroy(kp_world *world) {
     kp_solver_free(&dynamics->workers[i].solver);
   }
   free(dynamics->workers);
+  kp_free_region_solvers(dynamics);
   for (int i = 0; i < kp_array_count(dynamics->clusters); i++) {
     kp_cluster_free(&dynamics->clusters[i]);
   }
@@ -92,7 +96,9 @@ static void simulate(kp_world *world) {
   kp_form_islands(world);
   if (world->dynamics->any_drowsy) kp_put_drowsy_islands_to_sleep(world);
   kp_form_batches(world);
+  kp_cut_large_islands(world);
   kp_solve_batches(world);
+  kp_solve_cut_islands(world);
   publish(world);
   kp_put_islands_to_sleep(world);
   kp_stage_end(world, KP_STAGE_SOLVER);

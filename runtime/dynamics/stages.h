@@ -48,7 +48,11 @@ static inline float kp_swing_of(const kp_world *world, int slot) {
 
 // islands.c
 void kp_form_islands(kp_world *world);
-void kp_form_batches(kp_world *world);
+void kp_form_batches(kp_world *world); // Of those that are not large.
+
+// regions.c
+#define KP_LARGE_ISLAND_BODIES 512
+void kp_cut_large_islands(kp_world *world);
 
 // solver/bodies.c. Moves the centre of mass by `travel`, and turns the body about it.
 void kp_move_body(kp_body_record *record, kp_member *member, kp_vec3 travel, kp_quat rotation);

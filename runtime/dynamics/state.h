@@ -3,7 +3,7 @@
 // Every dynamic body is a member of a cluster: a ragdoll, or a prop on its own. A cluster finds
 // its contacts as one, owns them, and sleeps as one. Clusters that touch or are joined make an
 // island, and islands are solved in batches that share nothing, so that neither the batching nor
-// the thread that takes a batch changes a result.
+// the thread that takes a batch changes a result. A large island is cut into regions.
 #ifndef KP_DYNAMICS_STATE_H
 #define KP_DYNAMICS_STATE_H
 
@@ -38,6 +38,7 @@ typedef struct kp_member {
   int cluster;            // Or KP_NONE.
   int place;              // Among its cluster's members.
   int solver_index;       // In the batch that is solving it.
+  int seam_index;         // In the last seam that borrowed it.
   int first_joint;        // Its list of joints: 2 x joint + which end it is, or KP_NONE.
   bool simulated;         // Dynamic and enabled.
   bool driven;            // Kinematic, with a velocity.
@@ -135,6 +136,7 @@ typedef struct kp_cluster {
   int slow_ticks;  // For which it has lain limp on something, and moved slowly.
   int next_asleep; // A ring of the clusters that fell asleep together.
   int order;       // Its place in the list of awake clusters, or KP_NONE.
+  int region;      // While its island is cut up: its place in kp_dynamics.regions.
   bool drowsy;     // It was saved asleep, and sleeps again once its contacts have been found.
   bool self_collision;
   bool changed;  // In the list of clusters to take stock of.
@@ -142,16 +144,18 @@ typedef struct kp_cluster {
   bool reports;  // Some contact of the last step deserves an event.
 } kp_cluster;
 
-// Clusters that are solved together: a run of kp_dynamics.by_island.
+// Clusters that are solved together, or a region of those: a run of kp_dynamics.by_island.
 typedef struct kp_island {
   int first, count;
   int body_count;
   int mood;
+  kp_vec3 origin; // What the solver measures from.
 } kp_island;
 
-// A run of kp_dynamics.islands of one mood.
+// Islands of one mood, or the regions of one island.
 typedef struct kp_batch {
-  int first, count;
+  const kp_island *islands;
+  int count;
 } kp_batch;
 
 typedef struct kp_dynamics {
@@ -175,9 +179,13 @@ typedef struct kp_dynamics {
   int *by_island;
   kp_island *islands;
   kp_batch *batches;
+  kp_island *regions;
+  kp_batch *cut_islands;
+  struct kp_site *sites; // For cutting.
 
   kp_threads *threads;
   struct kp_worker *workers; // One for each thread.
+  struct kp_solver *region_solvers, *seam_solvers;
   struct kp_hit *hits;
   int *found;
 

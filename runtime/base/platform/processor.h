@@ -11,4 +11,13 @@ static inline int kp_widest_lanes(void) {
 #endif
 }
 
+// For the body of a loop that waits for another thread.
+static inline void kp_pause(void) {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  __asm__ volatile("yield");
+#endif
+}
+
 #endif

@@ -9,79 +9,106 @@
 
 #include "base/error.h"
 #include "base/platform/clock.h"
+#include "base/platform/processor.h"
 
-// The loops of one step follow each other sooner than a sleeping thread wakes, so a worker stays
-// alert for this long.
-#define ALERT_SECONDS 5e-4
+// The loops of one step follow each other sooner than a sleeping thread wakes, so a thread that
+// has to wait stays alert for this long before it sleeps.
+#define ALERT_SECONDS 3e-4
 
-typedef struct worker {
+#define CACHE_LINE 64
+
+// Thread t of n has the share t, t + n, t + 2n... of a loop's items, so that it finds their data in
+// its own cache. Seat 0 is the caller's.
+typedef struct seat {
+  atomic_int unclaimed; // Whoever lowers this from above 0 owns an item, and may read the job.
+  atomic_bool asleep;
+  int index;
   kp_threads *pool;
   pthread_t thread;
-  int index;
-} worker;
+  pthread_cond_t roused;
+  char spacing[CACHE_LINE];
+} seat;
 
 struct kp_threads {
   pthread_mutex_t lock;
-  pthread_cond_t work_came;
-  atomic_int unclaimed;  // Whoever lowers this from above 0 owns an item, and may read the job.
-  atomic_int unfinished; // The job stays in place until this is 0.
   atomic_bool stopping;
+  int seat_count, started;
+  char before[CACHE_LINE];
+  atomic_int unfinished; // The job stays in place until this is 0.
   kp_job *job;
   void *context;
   int item_count;
-  int worker_count;
-  worker workers[];
+  char after[CACHE_LINE];
+  seat seats[];
 };
 
-static void take_items(kp_threads *pool, int thread) {
-  int left = atomic_load(&pool->unclaimed);
+// Call it after making true what the thread waits for.
+static void rouse(seat *sleeper) {
+  if (!atomic_load(&sleeper->asleep)) return;
+  pthread_mutex_lock(&sleeper->pool->lock);
+  pthread_cond_signal(&sleeper->roused);
+  pthread_mutex_unlock(&sleeper->pool->lock);
+}
+
+static bool may_go_on(seat *self) {
+  if (self->index == 0) return atomic_load(&self->pool->unfinished) == 0;
+  return atomic_load(&self->unclaimed) > 0 || atomic_load(&self->pool->stopping);
+}
+
+// A worker offers its core to other programs, since its share can be taken over while it is away.
+// The caller does not, since the step would stand still until it got the core back.
+static void await(seat *self) {
+  if (may_go_on(self)) return;
+  for (double end = kp_clock_seconds() + ALERT_SECONDS; kp_clock_seconds() < end;) {
+    if (may_go_on(self)) return;
+    if (self->index > 0) sched_yield();
+    kp_pause();
+  }
+  pthread_mutex_lock(&self->pool->lock);
+  atomic_store(&self->asleep, true);
+  while (!may_go_on(self)) pthread_cond_wait(&self->roused, &self->pool->lock);
+  atomic_store(&self->asleep, false);
+  pthread_mutex_unlock(&self->pool->lock);
+}
+
+static int share_size(const kp_threads *pool, int index) {
+  return (pool->item_count - index + pool->seat_count - 1) / pool->seat_count;
+}
+
+static void take_share(kp_threads *pool, seat *share, int thread) {
+  int left = atomic_load(&share->unclaimed);
   while (left > 0) {
-    if (!atomic_compare_exchange_weak(&pool->unclaimed, &left, left - 1)) continue;
-    pool->job(pool->context, pool->item_count - left, thread);
-    atomic_fetch_sub(&pool->unfinished, 1);
-    left = atomic_load(&pool->unclaimed);
+    if (!atomic_compare_exchange_weak(&share->unclaimed, &left, left - 1)) continue;
+    int done = share_size(pool, share->index) - left;
+    pool->job(pool->context, share->index + done * pool->seat_count, thread);
+    if (atomic_fetch_sub(&pool->unfinished, 1) == 1) rouse(&pool->seats[0]);
+    left = atomic_load(&share->unclaimed);
   }
 }
 
-static bool is_needed(kp_threads *pool) {
-  return atomic_load(&pool->unclaimed) > 0 || atomic_load(&pool->stopping);
-}
-
-static void wait_until_needed(kp_threads *pool) {
-  double deadline = kp_clock_seconds() + ALERT_SECONDS;
-  while (kp_clock_seconds() < deadline) {
-    if (is_needed(pool)) return;
-    sched_yield();
+// Its own share first, and then what is left of the others.
+static void take_items(kp_threads *pool, int thread) {
+  for (int i = 0; i < pool->seat_count; i++) {
+    take_share(pool, &pool->seats[(thread + i) % pool->seat_count], thread);
   }
-  pthread_mutex_lock(&pool->lock);
-  while (!is_needed(pool)) pthread_cond_wait(&pool->work_came, &pool->lock);
-  pthread_mutex_unlock(&pool->lock);
 }
 
 static void *serve(void *argument) {
-  worker *self = argument;
-  while (!atomic_load(&self->pool->stopping)) {
+  seat *self = argument;
+  for (await(self); !atomic_load(&self->pool->stopping); await(self)) {
     take_items(self->pool, self->index);
-    wait_until_needed(self->pool);
   }
   return NULL;
 }
 
-static void wake_workers(kp_threads *pool) {
-  pthread_mutex_lock(&pool->lock);
-  pthread_cond_broadcast(&pool->work_came);
-  pthread_mutex_unlock(&pool->lock);
-}
-
 // Workers start with every signal blocked, so that the host's handlers run on its own threads.
-static void start_workers(kp_threads *pool, int count) {
+static void start_workers(kp_threads *pool) {
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  for (; pool->worker_count < count; pool->worker_count++) {
-    worker *next = &pool->workers[pool->worker_count];
-    *next = (worker){.pool = pool, .index = pool->worker_count + 1};
+  for (pool->started = 1; pool->started < pool->seat_count; pool->started++) {
+    seat *next = &pool->seats[pool->started];
     if (pthread_create(&next->thread, NULL, serve, next) != 0) break;
   }
   pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -90,12 +117,17 @@ static void start_workers(kp_threads *pool, int count) {
 kp_status kp_threads_create(int count, kp_threads **threads, kp_error *error) {
   *threads = NULL;
   if (count <= 1) return KP_OK;
-  kp_threads *pool = calloc(1, sizeof *pool + (size_t)(count - 1) * sizeof(worker));
+  kp_threads *pool = calloc(1, sizeof *pool + (size_t)count * sizeof(seat));
   if (!pool) return kp_out_of_memory(error);
   pthread_mutex_init(&pool->lock, NULL);
-  pthread_cond_init(&pool->work_came, NULL);
-  start_workers(pool, count - 1);
-  int started = pool->worker_count + 1;
+  pool->seat_count = count;
+  for (int i = 0; i < count; i++) {
+    pool->seats[i].index = i;
+    pool->seats[i].pool = pool;
+    pthread_cond_init(&pool->seats[i].roused, NULL);
+  }
+  start_workers(pool);
+  int started = pool->started;
   if (started < count) {
     kp_threads_destroy(pool);
     return kp_fail(error, "threads", "the system gave only %d of %d threads", started, count);
@@ -107,9 +139,11 @@ kp_status kp_threads_create(int count, kp_threads **threads, kp_error *error) {
 void kp_threads_destroy(kp_threads *threads) {
   if (!threads) return;
   atomic_store(&threads->stopping, true);
-  wake_workers(threads);
-  for (int i = 0; i < threads->worker_count; i++) pthread_join(threads->workers[i].thread, NULL);
-  pthread_cond_destroy(&threads->work_came);
+  for (int i = 1; i < threads->started; i++) {
+    rouse(&threads->seats[i]);
+    pthread_join(threads->seats[i].thread, NULL);
+  }
+  for (int i = 0; i < threads->seat_count; i++) pthread_cond_destroy(&threads->seats[i].roused);
   pthread_mutex_destroy(&threads->lock);
   free(threads);
 }
@@ -123,8 +157,10 @@ void kp_threads_run(kp_threads *threads, int count, kp_job *job, void *context) 
   threads->context = context;
   threads->item_count = count;
   atomic_store(&threads->unfinished, count);
-  atomic_store(&threads->unclaimed, count);
-  wake_workers(threads);
+  for (int i = 0; i < count && i < threads->seat_count; i++) {
+    atomic_store(&threads->seats[i].unclaimed, share_size(threads, i));
+    rouse(&threads->seats[i]);
+  }
   take_items(threads, 0);
-  while (atomic_load(&threads->unfinished) > 0) sched_yield();
+  await(&threads->seats[0]);
 }

@@ -14,6 +14,7 @@ kp_status kp_threads_create(int count, kp_threads **threads, kp_error *error);
 void kp_threads_destroy(kp_threads *threads);
 
 // Calls `job` once for each item from 0 to count - 1, in any order, and returns when all are done.
+// An item goes to the same thread from loop to loop, unless another is idle sooner.
 void kp_threads_run(kp_threads *threads, int count, kp_job *job, void *context);
 
 #endif

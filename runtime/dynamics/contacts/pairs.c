@@ -59,13 +59,16 @@ void kp_collide_with_cluster(kp_contact_scratch *scratch, const kp_cluster *othe
   const kp_world *world = scratch->world;
   const kp_cluster *own = scratch->cluster;
   KP_PICK_WIDE(world->lanes, kp_find_close_pairs)(own, other, &scratch->pairs);
+  bool joined = kp_array_count(own->joined) + kp_array_count(other->joined) > 0;
   for (int i = 0; i < kp_array_count(scratch->pairs); i++) {
     kp_close_pair close = scratch->pairs[i];
     meeting pair;
     pair.scratch = scratch;
     pair.own = kp_envelope_of(own, close.places[0]);
     pair.other = kp_envelope_of(other, close.places[1]);
-    if (own != other && !kp_may_collide(world, pair.own.slot, pair.other.slot)) continue;
+    if (own != other &&
+        !(joined ? kp_may_collide : kp_may_meet)(world, pair.own.slot, pair.other.slot))
+      continue;
     pair.other.center = kp_add(pair.other.center, kp_subtract(other->origin, own->origin));
     pair.approach.motion = kp_subtract(pair.own.motion, pair.other.motion);
     bool round = kp_is_round(kp_body_at(world, pair.own.slot)->shape) &&

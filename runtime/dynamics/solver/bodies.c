@@ -60,24 +60,24 @@ static void load_fixed(kp_solver *solver, int index) {
 
 typedef void cluster_job(kp_solver *solver, kp_cluster *cluster);
 
-static void for_each_cluster(kp_solver *solver, kp_batch batch, cluster_job *job) {
+static void for_each_cluster(kp_solver *solver, cluster_job *job) {
   const kp_dynamics *dynamics = solver->world->dynamics;
-  for (int i = batch.first; i < batch.first + batch.count; i++) {
-    const int *clusters = &dynamics->by_island[dynamics->islands[i].first];
-    for (int j = 0; j < dynamics->islands[i].count; j++) {
-      job(solver, &dynamics->clusters[clusters[j]]);
+  for (int i = 0; i < solver->batch.count; i++) {
+    const kp_island *island = &solver->batch.islands[i];
+    for (int j = island->first; j < island->first + island->count; j++) {
+      job(solver, &dynamics->clusters[dynamics->by_island[j]]);
     }
   }
 }
 
-void kp_load_bodies(kp_solver *solver, kp_batch batch) {
+void kp_load_bodies(kp_solver *solver) {
   reserve_memory(solver);
   solver->spare_contact = (kp_contact){0};
   solver->spare_joint.terms = (kp_joint_terms){.frames = {KP_IDENTITY, KP_IDENTITY}};
   load_fixed(solver, 0);
   for (int i = 1; i <= solver->simulated_count; i++) load_simulated(solver, i);
   for (int i = solver->simulated_count + 1; i < solver->body_count; i++) load_fixed(solver, i);
-  for_each_cluster(solver, batch, kp_help_to_settle);
+  for_each_cluster(solver, kp_help_to_settle);
 }
 
 // Adding zero drops the sign of a zero, which can depend on what else shared a pack.
@@ -162,6 +162,4 @@ static void store_cluster(kp_solver *solver, kp_cluster *cluster) {
   cluster->reports = has_event(world, cluster);
 }
 
-void kp_store_bodies(kp_solver *solver, kp_batch batch) {
-  for_each_cluster(solver, batch, store_cluster);
-}
+void kp_store_bodies(kp_solver *solver) { for_each_cluster(solver, store_cluster); }

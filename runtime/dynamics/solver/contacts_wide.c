@@ -136,40 +136,62 @@ KP_INLINE kp_lanes present_gap(const contact_pack *pack, bool fixed) {
   return gap + wide_dot(apart, pack->normal) - wide_dot(travel.second.angular, pack->other);
 }
 
-// A pass that opens a substep counts the impulse that was carried into it.
-KP_INLINE void solve(contact_pack *pack, softness soft, bool opens_substep, bool fixed) {
+// What one stage of solving a pack hands to the next.
+typedef struct contact_work {
+  velocities ends;
+  wide_vector velocity, impulse;
+  kp_lanes allowed; // The speed of closing.
+} contact_work;
+
+KP_INLINE void read_motion(const contact_pack *pack, contact_work *work, softness soft,
+                           bool fixed) {
   kp_lanes gap = present_gap(pack, fixed);
   if (soft.idle_gap > 0) {
     gap += kp_lanes_where((pack->normal_impulse == 0) & (gap > 0), kp_splat(soft.idle_gap));
   }
-  velocities ends = read_ends(pack, BODY_FIELD(velocity), fixed);
-  wide_vector velocity = relative_velocity(pack, ends, fixed);
+  work->allowed = allowed_speed(gap, soft);
+  work->ends.first = pack_end_read(&pack->first, BODY_FIELD(velocity));
+  if (!fixed) work->ends.second = pack_end_read(&pack->second, BODY_FIELD(velocity));
+  work->velocity = relative_velocity(pack, work->ends, fixed);
+}
 
-  kp_lanes excess = wide_dot(velocity, pack->normal) + allowed_speed(gap, soft);
+// A pass that opens a substep counts the impulse that was carried into it.
+KP_INLINE void solve(contact_pack *pack, contact_work *work, softness soft, bool opens_substep) {
+  kp_lanes excess = wide_dot(work->velocity, pack->normal) + work->allowed;
   kp_lanes rigid = pack->normal_impulse - excess * pack->normal_mass;
   kp_lanes pressing = kp_lanes_max(rigid * soft.firmness, WIDE_ZERO);
   kp_lanes change = pressing - pack->normal_impulse;
-  velocity = wide_add_scaled(velocity, pack->response, change);
+  wide_vector velocity = wide_add_scaled(work->velocity, pack->response, change);
 
   wide_vector sliding =
       wide_subtract_scaled(velocity, pack->normal, wide_dot(velocity, pack->normal));
   wide_vector holding = wide_subtract_scaled(pack->friction_impulse, sliding, pack->friction_mass);
   holding = wide_limit(holding, pack->friction * pressing);
-  wide_vector impulse = wide_subtract(holding, pack->friction_impulse);
+  work->impulse =
+      wide_add_scaled(wide_subtract(holding, pack->friction_impulse), pack->normal, change);
   pack->total_impulse += opens_substep ? pressing : change;
   pack->normal_impulse = pressing;
   pack->friction_impulse = holding;
-  push(pack, BODY_FIELD(velocity), ends, wide_add_scaled(impulse, pack->normal, change), fixed);
+}
+
+KP_INLINE void solve_runs(contact_pack *packs, const int *runs, softness soft, bool opens_substep,
+                          bool fixed) {
+  for (int run = 0; run < kp_array_count(runs); packs += runs[run++]) {
+    contact_work work[KP_LONGEST_RUN];
+    int count = runs[run];
+    for (int i = 0; i < count; i++) read_motion(&packs[i], &work[i], soft, fixed);
+    for (int i = 0; i < count; i++) solve(&packs[i], &work[i], soft, opens_substep);
+    for (int i = 0; i < count; i++) {
+      push(&packs[i], BODY_FIELD(velocity), work[i].ends, work[i].impulse, fixed);
+    }
+  }
 }
 
 void KP_WIDE(kp_solve_contacts)(const contact_packs *contacts, softness pairs, softness fixed,
                                 bool opens_substep) {
-  for (int i = 0; i < contacts->pair_count; i++) {
-    solve(&contacts->packs[i], pairs, opens_substep, false);
-  }
-  for (int i = contacts->pair_count; i < contacts->count; i++) {
-    solve(&contacts->packs[i], fixed, opens_substep, true);
-  }
+  solve_runs(contacts->packs, contacts->pair_runs, pairs, opens_substep, false);
+  solve_runs(contacts->packs + contacts->pair_count, contacts->fixed_runs, fixed, opens_substep,
+             true);
 }
 
 void KP_WIDE(kp_move_surfaces)(const contact_packs *contacts, float seconds) {

@@ -95,40 +95,69 @@ KP_INLINE wide_vector solve_hinge(joint_pack *pack, wide_vector spin, softness s
   return turn;
 }
 
-KP_INLINE joint_impulse solve_pivot(joint_pack *pack, wide_vector drift, wide_vector spin,
-                                    softness soft) {
-  wide_vector mending = wide_scale(pack->gap, kp_splat(soft.rate));
-  drift = wide_add(drift, wide_clamp(mending, kp_splat(FASTEST_CLOSING)));
-  wide_vector rigid = wide_subtract(pack->point_impulse, wide_apply(&pack->point_mass, drift));
-  wide_vector point =
-      wide_subtract(wide_scale(rigid, kp_splat(soft.firmness)), pack->point_impulse);
-  spin = wide_add(spin, wide_transform(&pack->coupling, point));
+// What one stage of solving a pack hands to the next.
+typedef struct joint_work {
+  wide_velocity first, second;
+  wide_vector drift, spin; // Of the second anchor and body, from the first.
+  joint_impulse impulse;
+} joint_work;
 
-  wide_vector turn =
-      pack->rows == KP_BALL_ROWS ? solve_ball(pack, spin, soft) : solve_hinge(pack, spin, soft);
-  drift = wide_transform_transposed(&pack->coupling, turn);
-  point = wide_subtract(point, wide_apply(&pack->point_mass, drift));
-  pack->point_impulse = wide_add(pack->point_impulse, point);
-  return (joint_impulse){point, turn};
+KP_INLINE void read_motion(const joint_pack *pack, joint_work *work) {
+  work->first = pack_end_read(&pack->ends[0], BODY_FIELD(velocity));
+  work->second = pack_end_read(&pack->ends[1], BODY_FIELD(velocity));
+  work->drift = wide_subtract(pack_end_point_velocity(&pack->ends[1], work->second),
+                              pack_end_point_velocity(&pack->ends[0], work->first));
+  work->spin = wide_subtract(work->second.angular, work->first.angular);
 }
 
-static joint_impulse solve_distance(joint_pack *pack, wide_vector drift, softness soft) {
+KP_INLINE void solve_point(const joint_pack *pack, joint_work *work, softness soft) {
+  wide_vector mending = wide_scale(pack->gap, kp_splat(soft.rate));
+  wide_vector drift = wide_add(work->drift, wide_clamp(mending, kp_splat(FASTEST_CLOSING)));
+  wide_vector rigid = wide_subtract(pack->point_impulse, wide_apply(&pack->point_mass, drift));
+  work->impulse.point =
+      wide_subtract(wide_scale(rigid, kp_splat(soft.firmness)), pack->point_impulse);
+  work->spin = wide_add(work->spin, wide_transform(&pack->coupling, work->impulse.point));
+}
+
+// Adds what keeps the anchors together under the turning impulse.
+KP_INLINE void hold_point(joint_pack *pack, joint_impulse *impulse) {
+  wide_vector drift = wide_transform_transposed(&pack->coupling, impulse->turn);
+  impulse->point = wide_subtract(impulse->point, wide_apply(&pack->point_mass, drift));
+  pack->point_impulse = wide_add(pack->point_impulse, impulse->point);
+}
+
+static void solve_pivots(joint_pack *packs, int count, softness soft) {
+  joint_work work[KP_LONGEST_RUN];
+  for (int i = 0; i < count; i++) {
+    read_motion(&packs[i], &work[i]);
+    solve_point(&packs[i], &work[i], soft);
+  }
+  for (int i = 0; i < count; i++) {
+    work[i].impulse.turn = packs->rows == KP_BALL_ROWS ? solve_ball(&packs[i], work[i].spin, soft)
+                                                       : solve_hinge(&packs[i], work[i].spin, soft);
+  }
+  for (int i = 0; i < count; i++) {
+    hold_point(&packs[i], &work[i].impulse);
+    apply(&packs[i], work[i].first, work[i].second, work[i].impulse);
+  }
+}
+
+static void solve_distances(joint_pack *packs, int count, softness soft) {
   soft.fastest = FASTEST_CLOSING;
-  kp_lanes speed = wide_dot(drift, pack->twist.axis);
-  kp_lanes change = solve_axis(pack, speed, pack->drive_speed.x, soft);
-  return (joint_impulse){wide_scale(pack->twist.axis, change), wide_splat(KP_ZERO)};
+  for (joint_pack *pack = packs; pack < packs + count; pack++) {
+    joint_work work;
+    read_motion(pack, &work);
+    kp_lanes speed = wide_dot(work.drift, pack->twist.axis);
+    kp_lanes change = solve_axis(pack, speed, pack->drive_speed.x, soft);
+    apply(pack, work.first, work.second,
+          (joint_impulse){wide_scale(pack->twist.axis, change), wide_splat(KP_ZERO)});
+  }
 }
 
 void KP_WIDE(kp_solve_joints)(const joint_packs *joints, softness soft) {
-  for (int i = 0; i < joints->count; i++) {
-    joint_pack *pack = &joints->packs[i];
-    wide_velocity first = pack_end_read(&pack->ends[0], BODY_FIELD(velocity));
-    wide_velocity second = pack_end_read(&pack->ends[1], BODY_FIELD(velocity));
-    wide_vector drift = wide_subtract(pack_end_point_velocity(&pack->ends[1], second),
-                                      pack_end_point_velocity(&pack->ends[0], first));
-    wide_vector spin = wide_subtract(second.angular, first.angular);
-    apply(pack, first, second,
-          pack->rows == KP_DISTANCE_ROWS ? solve_distance(pack, drift, soft)
-                                         : solve_pivot(pack, drift, spin, soft));
+  joint_pack *packs = joints->packs;
+  for (int i = 0; i < kp_array_count(joints->runs); packs += joints->runs[i++]) {
+    (packs->rows == KP_DISTANCE_ROWS ? solve_distances : solve_pivots)(packs, joints->runs[i],
+                                                                       soft);
   }
 }

@@ -85,11 +85,13 @@ typedef struct joint_pack {
 typedef struct contact_packs {
   contact_pack *packs;
   int pair_count, count; // Those between two simulated bodies come first.
+  const int *pair_runs, *fixed_runs;
 } contact_packs;
 
 typedef struct joint_packs {
   joint_pack *packs;
   int count;
+  const int *runs;
 } joint_packs;
 
 KP_INLINE void pack_end_weigh(pack_end *end) {
@@ -103,7 +105,9 @@ KP_INLINE void pack_end_weigh(pack_end *end) {
 KP_INLINE void pack_end_load(pack_end *end, const kp_solver *solver, const kp_link *links,
                              int which) {
   for (int lane = 0; lane < KP_LANES; lane++) {
-    end->bodies[lane] = &solver->bodies[links[lane].bodies[which]];
+    int index = links[lane].bodies[which];
+    end->bodies[lane] =
+        solver->borrowed && index ? solver->borrowed[index] : &solver->bodies[index];
   }
   pack_end_weigh(end);
 }

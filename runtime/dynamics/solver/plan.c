@@ -23,13 +23,12 @@ static void fetch_joints(const kp_world *world, const kp_cluster *cluster) {
 
 static void number_bodies(kp_solver *solver, const kp_island *island) {
   const kp_world *world = solver->world;
-  kp_vec3 origin = cluster_of(world, island, 0)->origin;
   for (int i = 0; i < island->count; i++) {
     const kp_cluster *cluster = cluster_of(world, island, i);
     fetch_joints(world, cluster);
     for (uint64_t left = cluster->simulated; left;) {
       int slot = cluster->members[kp_take_bit(&left)].slot;
-      kp_member_at(world, slot)->solver_index = add_body(solver, slot, origin);
+      kp_member_at(world, slot)->solver_index = add_body(solver, slot, island->origin);
     }
   }
 }
@@ -40,13 +39,24 @@ static inline int joint_end(kp_solver *solver, int slot, kp_vec3 origin) {
   return kp_member_at(solver->world, slot)->solver_index;
 }
 
+static inline bool is_elsewhere(const kp_solver *solver, int slot) {
+  const kp_world *world = solver->world;
+  return solver->region != KP_NONE && kp_is_simulated(world, slot) &&
+         kp_cluster_at(world, kp_member_at(world, slot)->cluster)->region != solver->region;
+}
+
+// A cluster lists the joints whose first simulated body is its own.
 static void link_joints(kp_solver *solver, const kp_cluster *cluster, kp_vec3 origin) {
   for (int i = 0; i < kp_array_count(cluster->joints); i++) {
     kp_joint_record *joint = kp_joint_at(solver->world, cluster->joints[i]);
-    int first = joint_end(solver, joint->bodies[0], origin);
-    int second = joint_end(solver, joint->bodies[1], origin);
-    kp_coloured_link link = {{joint, {first, second}}, (int)joint->rows};
-    arrput(solver->unsorted[KP_JOINT_LINKS], link);
+    kp_coloured_link next = {{joint, {joint->bodies[0], joint->bodies[1]}}, (int)joint->rows};
+    if (is_elsewhere(solver, joint->bodies[1])) {
+      arrput(solver->crossing[KP_JOINT_LINKS], next);
+      continue;
+    }
+    next.link.bodies[0] = joint_end(solver, joint->bodies[0], origin);
+    next.link.bodies[1] = joint_end(solver, joint->bodies[1], origin);
+    arrput(solver->unsorted[KP_JOINT_LINKS], next);
   }
 }
 
@@ -54,10 +64,15 @@ static void link_contacts(kp_solver *solver, const kp_cluster *cluster) {
   const kp_member *members = solver->world->dynamics->members;
   for (int i = 0; i < kp_array_count(cluster->contacts); i++) {
     kp_contact *contact = &cluster->contacts[i];
+    solver->bouncy |= contact->restitution > 0;
+    if (!contact->fixed && is_elsewhere(solver, contact->other)) {
+      kp_coloured_link link = {{contact, {contact->body, contact->other}}, 0};
+      arrput(solver->crossing[KP_PAIR_LINKS], link);
+      continue;
+    }
     int other = contact->fixed ? 0 : members[contact->other].solver_index;
     kp_coloured_link link = {{contact, {members[contact->body].solver_index, other}}, 0};
     arrput(solver->unsorted[contact->fixed ? KP_FIXED_LINKS : KP_PAIR_LINKS], link);
-    solver->bouncy |= contact->restitution > 0;
   }
 }
 
@@ -76,8 +91,9 @@ static int take_colour(kp_colours *first, kp_colours *second) {
 
 // Gives each link its key, and counts the links of each key into `key_starts`.
 static void colour_links(kp_solver *solver, kp_link_kind kind) {
-  arrsetlen(solver->colours, arrlenu(solver->slots));
-  memset(solver->colours, 0, arrlenu(solver->slots) * sizeof *solver->colours);
+  size_t body_count = solver->borrowed ? arrlenu(solver->borrowed) : arrlenu(solver->slots);
+  arrsetlen(solver->colours, body_count);
+  memset(solver->colours, 0, body_count * sizeof *solver->colours);
   kp_array_clear(solver->key_starts);
   int keys_a_colour = kind == KP_JOINT_LINKS ? KP_ROW_KINDS : 1;
   int second = kind == KP_FIXED_LINKS ? 0 : 1;
@@ -94,10 +110,14 @@ static void colour_links(kp_solver *solver, kp_link_kind kind) {
 static void sort_links(kp_solver *solver, kp_link_kind kind) {
   int lanes = solver->world->lanes;
   int total = 0;
+  kp_array_clear(solver->runs[kind]);
   for (int key = 0; key < kp_array_count(solver->key_starts); key++) {
     int count = solver->key_starts[key];
     solver->key_starts[key] = total;
     total += (count + lanes - 1) & -lanes;
+    for (int packs = (count + lanes - 1) / lanes; packs > 0; packs -= KP_LONGEST_RUN) {
+      arrput(solver->runs[kind], packs < KP_LONGEST_RUN ? packs : KP_LONGEST_RUN);
+    }
   }
   kp_array_clear(solver->links[kind]);
   if (total == 0) return;
@@ -109,29 +129,78 @@ static void sort_links(kp_solver *solver, kp_link_kind kind) {
   }
 }
 
-static void link_constraints(kp_solver *solver, const kp_island *island) {
-  kp_vec3 origin = cluster_of(solver->world, island, 0)->origin;
-  for (int i = 0; i < island->count; i++) {
-    link_joints(solver, cluster_of(solver->world, island, i), origin);
-    link_contacts(solver, cluster_of(solver->world, island, i));
-  }
-}
-
-void kp_plan_batch(kp_solver *solver, kp_batch batch) {
-  const kp_island *islands = &solver->world->dynamics->islands[batch.first];
-  solver->effort = kp_effort_for(islands->mood);
-  solver->substeps = (solver->effort.substep_hz + solver->world->hz - 1) / solver->world->hz;
-  solver->substep_seconds = solver->world->tick_seconds / (float)solver->substeps;
-  solver->bouncy = false;
-  kp_array_clear(solver->slots);
-  kp_array_clear(solver->origins);
-  add_body(solver, KP_NONE, KP_ZERO);
-  for (int i = 0; i < batch.count; i++) number_bodies(solver, &islands[i]);
-  solver->simulated_count = kp_array_count(solver->slots) - 1;
-  for (int i = 0; i < batch.count; i++) link_constraints(solver, &islands[i]);
+static void pack_links(kp_solver *solver) {
   for (kp_link_kind kind = 0; kind < KP_LINK_KINDS; kind++) {
     colour_links(solver, kind);
     sort_links(solver, kind);
     kp_array_clear(solver->unsorted[kind]);
   }
+}
+
+static void begin_plan(kp_solver *solver, const kp_world *world, int mood) {
+  kp_effort effort = kp_effort_for(mood);
+  int substeps = (effort.substep_hz + world->hz - 1) / world->hz;
+  solver->world = world;
+  solver->effort = effort;
+  solver->pass_count = substeps * effort.passes + (effort.relaxes ? substeps : 1);
+  solver->substep_seconds = world->tick_seconds / (float)substeps;
+  solver->bouncy = false;
+  kp_array_clear(solver->slots);
+  kp_array_clear(solver->origins);
+  for (kp_link_kind kind = 0; kind < KP_LINK_KINDS; kind++) kp_array_clear(solver->crossing[kind]);
+  add_body(solver, KP_NONE, KP_ZERO);
+}
+
+static void plan(kp_solver *solver, const kp_world *world, kp_batch batch, int region) {
+  begin_plan(solver, world, batch.islands->mood);
+  solver->batch = batch;
+  solver->region = region;
+  for (int i = 0; i < batch.count; i++) number_bodies(solver, &batch.islands[i]);
+  solver->simulated_count = kp_array_count(solver->slots) - 1;
+  for (const kp_island *island = batch.islands; island < batch.islands + batch.count; island++) {
+    for (int i = 0; i < island->count; i++) {
+      link_joints(solver, cluster_of(world, island, i), island->origin);
+      link_contacts(solver, cluster_of(world, island, i));
+    }
+  }
+  pack_links(solver);
+}
+
+void kp_plan_batch(kp_solver *solver, const kp_world *world, kp_batch batch) {
+  plan(solver, world, batch, KP_NONE);
+}
+
+void kp_plan_region(kp_solver *solver, const kp_world *world, int region) {
+  plan(solver, world, (kp_batch){&world->dynamics->regions[region], 1}, region);
+}
+
+// A `seam_index` that is left from another step is known by what it points to.
+static int borrow(kp_solver *seam, const kp_solver *regions, int slot) {
+  kp_member *member = kp_member_at(seam->world, slot);
+  int region = kp_cluster_at(seam->world, member->cluster)->region - regions->region;
+  kp_solver_body *body = &regions[region].bodies[member->solver_index];
+  int count = kp_array_count(seam->borrowed);
+  if (member->seam_index >= count || seam->borrowed[member->seam_index] != body) {
+    member->seam_index = count;
+    arrput(seam->borrowed, body);
+  }
+  return member->seam_index;
+}
+
+void kp_plan_seam(kp_solver *solver, const kp_solver *regions, int count) {
+  begin_plan(solver, regions->world, regions->batch.islands->mood);
+  kp_array_clear(solver->borrowed);
+  arrput(solver->borrowed, NULL);
+  for (const kp_solver *region = regions; region < regions + count; region++) {
+    solver->bouncy |= region->bouncy;
+    for (kp_link_kind kind = 0; kind < KP_LINK_KINDS; kind++) {
+      for (int i = 0; i < kp_array_count(region->crossing[kind]); i++) {
+        kp_coloured_link next = region->crossing[kind][i];
+        next.link.bodies[0] = borrow(solver, regions, next.link.bodies[0]);
+        next.link.bodies[1] = borrow(solver, regions, next.link.bodies[1]);
+        arrput(solver->unsorted[kind], next);
+      }
+    }
+  }
+  pack_links(solver);
 }

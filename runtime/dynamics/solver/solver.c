@@ -3,12 +3,15 @@
 static void solve_batch(void *context, int item, int thread) {
   const kp_world *world = context;
   kp_solver *solver = &world->dynamics->workers[thread].solver;
-  kp_batch batch = world->dynamics->batches[item];
-  solver->world = world;
-  kp_plan_batch(solver, batch);
-  kp_load_bodies(solver, batch);
-  KP_PICK_WIDE(world->lanes, kp_run_substeps)(solver);
-  kp_store_bodies(solver, batch);
+  kp_plan_batch(solver, world, world->dynamics->batches[item]);
+  kp_load_bodies(solver);
+  KP_PICK_WIDE(world->lanes, kp_load_constraints)(solver);
+  for (int pass = 0; pass < solver->pass_count; pass++) {
+    KP_PICK_WIDE(world->lanes, kp_prepare_pass)(solver, pass);
+    KP_PICK_WIDE(world->lanes, kp_run_pass)(solver, pass);
+  }
+  KP_PICK_WIDE(world->lanes, kp_store_constraints)(solver);
+  kp_store_bodies(solver);
 }
 
 void kp_solve_batches(kp_world *world) {
@@ -19,8 +22,11 @@ void kp_solve_batches(kp_world *world) {
 void kp_solver_free(kp_solver *solver) {
   for (int kind = 0; kind < KP_LINK_KINDS; kind++) {
     arrfree(solver->links[kind]);
+    arrfree(solver->runs[kind]);
     arrfree(solver->unsorted[kind]);
+    arrfree(solver->crossing[kind]);
   }
+  arrfree(solver->borrowed);
   arrfree(solver->slots);
   arrfree(solver->origins);
   arrfree(solver->memory);

@@ -15,18 +15,19 @@ typedef struct kp_screw {
 } kp_screw;
 
 // Body 0 of a batch fills the empty lanes: it has no inverse mass, and so never moves.
+// What is used together shares a cache line.
 typedef struct kp_solver_body {
-  kp_screw velocity;
-  kp_screw travel; // The sum of velocity x time so far in the step.
-  kp_quat rotation;
-  kp_quad center;          // Of mass at the start of the step, from a point of its island.
-  kp_quad inverse_mass[2]; // The inverse inertia's diagonal and the inverse mass; then the rest.
+  _Alignas(64) kp_screw velocity;
+  kp_screw travel;         // The sum of velocity x time so far in the step.
   kp_screw pushed;         // The velocity that contacts gave it in the last substep.
   kp_screw gain;           // From gravity and forces, in one substep.
   kp_screw damping;        // Factors for one substep.
-  kp_quad principal[2];    // The inverse principal moments and mass, and the frame of those.
+  kp_quad inverse_mass[2]; // The inverse inertia's diagonal and the inverse mass; then the rest.
+  kp_quat rotation;
+  kp_quad center;  // Of mass at the start of the step, from a point of its island.
   kp_quat settled; // Its rotation when its inertia and its contacts were last brought up to date.
   kp_quat turn;    // From the time before that.
+  kp_quad principal[2]; // The inverse principal moments and mass, and the frame of those.
 } kp_solver_body;
 
 // A constraint and the indices of its two bodies.
@@ -47,17 +48,23 @@ typedef enum kp_link_kind {
   KP_LINK_KINDS,
 } kp_link_kind;
 
+// A run is up to this many packs of one key. Solving a pack is one long chain of results, so each
+// stage of it is done for the whole run, and the processor overlaps the chains.
+#define KP_LONGEST_RUN 4
+
 // The colours that one body's links have taken.
 typedef struct kp_colours {
   uint64_t first; // A bit for each of the first 64.
   int beyond;     // How many more, which are only ever taken in rising order.
 } kp_colours;
 
-// One thread's working memory. The pointers are growable arrays.
+// The working memory for a batch, a region or a seam. The pointers are growable arrays.
 typedef struct kp_solver {
   const kp_world *world;
-  int substeps;
+  kp_batch batch;
+  int region; // Its place in kp_dynamics.regions, or KP_NONE.
   kp_effort effort;
+  int pass_count; // In the whole step.
   float substep_seconds;
 
   int *slots;       // Of each body. Those from 1 to `simulated_count` are simulated.
@@ -65,10 +72,14 @@ typedef struct kp_solver {
   int simulated_count;
   bool bouncy;                   // Some contact has restitution.
   kp_link *links[KP_LINK_KINDS]; // In order of solving, padded to whole packs.
+  int *runs[KP_LINK_KINDS];      // How many of those packs are in each run.
 
   kp_solver_body *bodies; // In `memory`, padded to whole packs, and followed by the packs.
   int body_count;
   char *memory;
+
+  kp_coloured_link *crossing[KP_LINK_KINDS]; // A region's links to others. Their bodies are slots.
+  kp_solver_body **borrowed; // A seam's links count these, and it has no body of its own but 0.
 
   kp_coloured_link *unsorted[KP_LINK_KINDS];
   kp_colours *colours;
@@ -78,16 +89,27 @@ typedef struct kp_solver {
   kp_joint_record spare_joint;
 } kp_solver;
 
-// Solves every batch and moves the bodies.
+// Each also moves the bodies.
 void kp_solve_batches(kp_world *world);
-void kp_solver_free(kp_solver *solver);
+void kp_solve_cut_islands(kp_world *world);
 
-// The stages of one batch, in order.
-void kp_plan_batch(kp_solver *solver, kp_batch batch);
-void kp_load_bodies(kp_solver *solver, kp_batch batch);
-void kp_run_substeps_4(kp_solver *solver);
-void kp_run_substeps_8(kp_solver *solver);
-void kp_store_bodies(kp_solver *solver, kp_batch batch);
+void kp_solver_free(kp_solver *solver);
+void kp_free_region_solvers(kp_dynamics *dynamics);
+
+// The stages of a solver, in order. It begins with one of the three plans.
+void kp_plan_batch(kp_solver *solver, const kp_world *world, kp_batch batch);
+void kp_plan_region(kp_solver *solver, const kp_world *world, int region);
+void kp_plan_seam(kp_solver *solver, const kp_solver *regions, int count);
+void kp_load_bodies(kp_solver *solver);
+void kp_load_constraints_4(kp_solver *solver);
+void kp_load_constraints_8(kp_solver *solver);
+void kp_prepare_pass_4(const kp_solver *solver, int pass); // All that follows the pass before.
+void kp_prepare_pass_8(const kp_solver *solver, int pass);
+void kp_run_pass_4(const kp_solver *solver, int pass);
+void kp_run_pass_8(const kp_solver *solver, int pass);
+void kp_store_constraints_4(const kp_solver *solver);
+void kp_store_constraints_8(const kp_solver *solver);
+void kp_store_bodies(kp_solver *solver);
 
 // Damps the loaded members of a cluster that has nearly come to rest.
 void kp_help_to_settle(kp_solver *solver, kp_cluster *cluster);
@@ -95,7 +117,7 @@ void kp_help_to_settle(kp_solver *solver, kp_cluster *cluster);
 // Counts the step just solved towards that, and towards sleep.
 void kp_count_rest(const kp_solver *solver, kp_cluster *cluster);
 
-// The memory that kp_run_substeps needs after the bodies.
+// The memory that kp_load_constraints needs after the bodies.
 size_t kp_pack_bytes_4(const kp_solver *solver);
 size_t kp_pack_bytes_8(const kp_solver *solver);
 

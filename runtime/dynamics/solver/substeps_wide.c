@@ -81,13 +81,18 @@ static void accelerate(const kp_solver *solver) {
   }
 }
 
+KP_INLINE void note_push(kp_solver_body *body, float sign) {
+  for (int at = 0; at < SCREW_FLOATS; at += KP_LANES) {
+    set_part(&body->pushed, at, part_of(&body->pushed, at) + part_of(&body->velocity, at) * sign);
+  }
+}
+
 // Called with -1 before a pass over the contacts and 1 after it, this adds what the pass did.
 static void note_pushes(const kp_solver *solver, float sign) {
-  for (kp_solver_body *body = solver->bodies; body < solver->bodies + solver->body_count; body++) {
-    for (int at = 0; at < SCREW_FLOATS; at += KP_LANES) {
-      set_part(&body->pushed, at, part_of(&body->pushed, at) + part_of(&body->velocity, at) * sign);
-    }
-  }
+  kp_solver_body *end = solver->bodies + solver->body_count;
+  for (kp_solver_body *body = solver->bodies; body < end; body++) note_push(body, sign);
+  for (int i = kp_array_count(solver->borrowed) - 1; i > 0; i--)
+    note_push(solver->borrowed[i], sign);
 }
 
 static void advance(kp_solver_body *first, float seconds) {
@@ -111,60 +116,86 @@ static void advance(kp_solver_body *first, float seconds) {
   }
 }
 
-static void pass_over(const kp_solver *solver, const joint_packs *joints,
-                      const contact_packs *contacts, const softness soft[KP_LINK_KINDS],
-                      bool opens_substep) {
-  KP_WIDE(kp_solve_joints)(joints, soft[KP_JOINT_LINKS]);
-  note_pushes(solver, -1);
-  KP_WIDE(kp_solve_contacts)(contacts, soft[KP_PAIR_LINKS], soft[KP_FIXED_LINKS], opens_substep);
-  note_pushes(solver, 1);
+static joint_packs joints_of(const kp_solver *solver) {
+  return (joint_packs){(joint_pack *)(solver->bodies + solver->body_count),
+                       pack_count(solver, KP_JOINT_LINKS), solver->runs[KP_JOINT_LINKS]};
 }
 
-static void run_substep(const kp_solver *solver, const joint_packs *joints,
-                        const contact_packs *contacts) {
-  const kp_effort *effort = &solver->effort;
-  float seconds = solver->substep_seconds;
-  float rate = 1 / seconds;
-  const softness soft[] = {
-      {effort->joint_mending * rate, FIRMNESS, rate, effort->fastest_turning, 0},
-      {effort->contact_mending * rate, PAIR_FIRMNESS, rate, effort->fastest_push, 0},
-      {effort->contact_mending * rate, FIRMNESS, rate, effort->fastest_push, 0}};
-  accelerate(solver);
-  KP_WIDE(kp_warm_joints)(joints);
-  for (int pass = 0; pass < effort->passes; pass++) {
-    pass_over(solver, joints, contacts, soft, pass == 0);
-  }
-  for (int i = 0; i < solver->body_count; i += KP_LANES) advance(&solver->bodies[i], seconds);
-  KP_WIDE(kp_move_surfaces)(contacts, seconds);
-  if (effort->refits) {
-    for (int i = 0; i < solver->body_count; i += KP_LANES) refit_bodies(&solver->bodies[i]);
-    KP_WIDE(kp_refit_contacts)(contacts);
-  }
-  KP_WIDE(kp_aim_joints)(joints, effort->refits);
-}
-
-// A rigid pass takes out the speed that mending errors put in, so that it never becomes momentum.
-static void relax(const kp_solver *solver, const joint_packs *joints, const contact_packs *contacts,
-                  bool last) {
-  softness rigid = {
-      .firmness = 1, .per_substep = 1 / solver->substep_seconds, .idle_gap = last ? 1e3F : 0};
-  pass_over(solver, joints, contacts, (softness[]){rigid, rigid, rigid}, false);
-}
-
-void KP_WIDE(kp_run_substeps)(kp_solver *solver) {
-  joint_packs joints = {(joint_pack *)(solver->bodies + solver->body_count),
-                        pack_count(solver, KP_JOINT_LINKS)};
+static contact_packs contacts_of(const kp_solver *solver) {
+  joint_packs joints = joints_of(solver);
   int pair_count = pack_count(solver, KP_PAIR_LINKS);
-  contact_packs contacts = {(contact_pack *)(joints.packs + joints.count), pair_count,
-                            pair_count + pack_count(solver, KP_FIXED_LINKS)};
+  return (contact_packs){(contact_pack *)(joints.packs + joints.count), pair_count,
+                         pair_count + pack_count(solver, KP_FIXED_LINKS),
+                         solver->runs[KP_PAIR_LINKS], solver->runs[KP_FIXED_LINKS]};
+}
+
+void KP_WIDE(kp_load_constraints)(kp_solver *solver) {
+  joint_packs joints = joints_of(solver);
+  contact_packs contacts = contacts_of(solver);
   for (int i = 0; i < solver->body_count; i += KP_LANES) prepare_bodies(&solver->bodies[i]);
   KP_WIDE(kp_load_contacts)(solver, &contacts);
   KP_WIDE(kp_load_joints)(solver, &joints);
   KP_WIDE(kp_aim_joints)(&joints, false);
-  for (int left = solver->substeps - 1; left >= 0; left--) {
-    run_substep(solver, &joints, &contacts);
-    if (left == 0 || solver->effort.relaxes) relax(solver, &joints, &contacts, left == 0);
+}
+
+// A substep is some soft passes, a move of the bodies, and perhaps a rigid pass, which always ends
+// the step. Gives how many soft passes of its substep come before this one.
+static int place_in_substep(const kp_solver *solver, int pass) {
+  const kp_effort *effort = &solver->effort;
+  if (pass == solver->pass_count - 1) return effort->passes;
+  return pass % (effort->passes + effort->relaxes);
+}
+
+static void move_on(const kp_solver *solver) {
+  joint_packs joints = joints_of(solver);
+  contact_packs contacts = contacts_of(solver);
+  float seconds = solver->substep_seconds;
+  for (int i = 0; i < solver->body_count; i += KP_LANES) advance(&solver->bodies[i], seconds);
+  KP_WIDE(kp_move_surfaces)(&contacts, seconds);
+  if (solver->effort.refits) {
+    for (int i = 0; i < solver->body_count; i += KP_LANES) refit_bodies(&solver->bodies[i]);
+    KP_WIDE(kp_refit_contacts)(&contacts);
   }
+  KP_WIDE(kp_aim_joints)(&joints, solver->effort.refits);
+}
+
+void KP_WIDE(kp_prepare_pass)(const kp_solver *solver, int pass) {
+  if (pass > 0 && place_in_substep(solver, pass - 1) == solver->effort.passes - 1) move_on(solver);
+  if (place_in_substep(solver, pass) > 0) return;
+  joint_packs joints = joints_of(solver);
+  accelerate(solver);
+  KP_WIDE(kp_warm_joints)(&joints);
+}
+
+// A rigid pass takes out the speed that mending errors put in, so that it never becomes momentum.
+static softness softness_of(const kp_solver *solver, int pass, kp_link_kind kind) {
+  const kp_effort *effort = &solver->effort;
+  float rate = 1 / solver->substep_seconds;
+  if (place_in_substep(solver, pass) == effort->passes) {
+    float idle_gap = pass == solver->pass_count - 1 ? 1e3F : 0;
+    return (softness){.firmness = 1, .per_substep = rate, .idle_gap = idle_gap};
+  }
+  if (kind == KP_JOINT_LINKS) {
+    return (softness){effort->joint_mending * rate, FIRMNESS, rate, effort->fastest_turning, 0};
+  }
+  float firmness = kind == KP_PAIR_LINKS ? PAIR_FIRMNESS : FIRMNESS;
+  return (softness){effort->contact_mending * rate, firmness, rate, effort->fastest_push, 0};
+}
+
+void KP_WIDE(kp_run_pass)(const kp_solver *solver, int pass) {
+  joint_packs joints = joints_of(solver);
+  contact_packs contacts = contacts_of(solver);
+  softness pairs = softness_of(solver, pass, KP_PAIR_LINKS);
+  softness fixed = softness_of(solver, pass, KP_FIXED_LINKS);
+  KP_WIDE(kp_solve_joints)(&joints, softness_of(solver, pass, KP_JOINT_LINKS));
+  note_pushes(solver, -1);
+  KP_WIDE(kp_solve_contacts)(&contacts, pairs, fixed, place_in_substep(solver, pass) == 0);
+  note_pushes(solver, 1);
+}
+
+void KP_WIDE(kp_store_constraints)(const kp_solver *solver) {
+  joint_packs joints = joints_of(solver);
+  contact_packs contacts = contacts_of(solver);
   if (solver->bouncy) KP_WIDE(kp_bounce_contacts)(&contacts);
   KP_WIDE(kp_store_joints)(solver, &joints);
   KP_WIDE(kp_store_contacts)(solver, &contacts);
