@@ -101,6 +101,6 @@ void kp_lua_open_physics_events(lua_State *L) {
                                      {"set_contact_event_speed", set_contact_event_speed},
                                      {0}};
   kp_lua_add_methods(L, &kp_lua_world_type, methods);
-  kp_lua_add_event_source(L, collect_contacts);
+  kp_lua_add_private(L, (const luaL_Reg[]){{"collect_contacts", collect_contacts}, {0}});
   kp_lua_add_event_source(L, collect_blasts);
 }

@@ -153,6 +153,11 @@ function core.restore_joint(world, kind, first, second, numbers, collide) end
 ---@return table[]
 function core.list_rests(world) end
 
+---Appends the last step's "contact" events.
+---@param world kipup.World
+---@param events table[]
+function core.collect_contacts(world, events) end
+
 ---@param body kipup.Body
 ---@param remainder kipup.vec3 What rounding took off its position.
 ---@param asleep boolean

@@ -25,14 +25,23 @@ typedef struct kp_bit_reader {
   bool overran;
 } kp_bit_reader;
 
-// `value` has at most `count` bits, and that is at most 32.
-static inline void kp_write_bits(kp_bit_writer *writer, uint32_t value, int count) {
-  writer->pending |= (uint64_t)value << writer->pending_count;
-  for (writer->pending_count += count; writer->pending_count >= 8; writer->pending_count -= 8) {
-    if (writer->size < writer->capacity) writer->bytes[writer->size] = (uint8_t)writer->pending;
-    writer->size++;
-    writer->pending >>= 8;
+// `value` has at most `count` bits, and that is at most 56. Where there is room it stores eight
+// bytes however many are due, which takes one instruction and no guess at a branch.
+static inline void kp_write_bits(kp_bit_writer *writer, uint64_t value, int count) {
+  uint64_t bits = writer->pending | value << writer->pending_count;
+  int total = writer->pending_count + count;
+  if (writer->size + 8 <= writer->capacity) {
+    uint8_t *bytes = writer->bytes + writer->size;
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++) bytes[i] = (uint8_t)(bits >> 8 * i);
+  } else {
+    for (size_t i = writer->size; i < writer->capacity; i++) {
+      writer->bytes[i] = (uint8_t)(bits >> 8 * (i - writer->size));
+    }
   }
+  writer->size += (size_t)(total >> 3);
+  writer->pending = bits >> (total & ~7);
+  writer->pending_count = total & 7;
 }
 
 static inline bool kp_writer_overflowed(const kp_bit_writer *writer) {

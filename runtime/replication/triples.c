@@ -1,7 +1,5 @@
 #include "replication/triples.h"
 
-#include "base/vector.h"
-
 static kp_triple base_at(kp_row base, int place) {
   return place < base.count ? base.triples[place] : (kp_triple){0, 0, 0};
 }
@@ -20,12 +18,15 @@ static void write_triple(kp_bit_writer *writer, kp_triple triple, kp_triple base
   uint32_t x = fold(triple.x, base.x);
   uint32_t y = fold(triple.y, base.y);
   uint32_t z = fold(triple.z, base.z);
-  if ((x | y | z) == 0) {
-    kp_write_bits(writer, 0, 1);
+  int width = 32 - __builtin_clz(x | y | z | 1);
+  uint64_t changed = (x | y | z) != 0;
+  uint64_t header = (uint64_t)(width - 1) << 1 | changed;
+  if (width <= 16) { // Nearly all are, and go in one write.
+    uint64_t all = x | (uint64_t)y << width | (uint64_t)z << 2 * width;
+    kp_write_bits(writer, header | all << 6, 1 + (int)changed * (5 + 3 * width));
     return;
   }
-  int width = 32 - __builtin_clz(x | y | z);
-  kp_write_bits(writer, (uint32_t)(width - 1) << 1 | 1, 6);
+  kp_write_bits(writer, header, 6);
   kp_write_bits(writer, x, width);
   kp_write_bits(writer, y, width);
   kp_write_bits(writer, z, width);
@@ -60,30 +61,4 @@ kp_row kp_read_row(kp_bit_reader *reader, kp_triple *room, kp_row base) {
 bool kp_rows_equal(kp_row first, kp_row second) {
   return first.count == second.count &&
          memcmp(first.triples, second.triples, first.count * sizeof(kp_triple)) == 0;
-}
-
-static int32_t to_steps(float value, double steps) {
-  double scaled = value * steps;
-  if (!(fabs(scaled) < 2e9)) return scaled < 0 ? -2000000000 : 2000000000;
-  return (int32_t)(scaled + copysign(0.5, scaled));
-}
-
-kp_triple kp_quantise(kp_vec3 vector, double steps) {
-  return (kp_triple){to_steps(vector.x, steps), to_steps(vector.y, steps),
-                     to_steps(vector.z, steps)};
-}
-
-kp_vec3 kp_dequantise(kp_triple triple, double steps) {
-  return (kp_vec3){(float)(triple.x / steps), (float)(triple.y / steps), (float)(triple.z / steps)};
-}
-
-kp_triple kp_quantise_rotation(kp_quat rotation, double steps) {
-  float divisor = rotation.w + (rotation.w < 0 ? -1.0F : 1.0F);
-  return kp_quantise(kp_scale((kp_vec3){rotation.x, rotation.y, rotation.z}, 1 / divisor), steps);
-}
-
-kp_quat kp_dequantise_rotation(kp_triple triple, double steps) {
-  kp_vec3 parameters = kp_dequantise(triple, steps);
-  float factor = 2 / (1 + kp_length_squared(parameters));
-  return (kp_quat){parameters.x * factor, parameters.y * factor, parameters.z * factor, factor - 1};
 }

@@ -32,6 +32,7 @@ local GAME = {} -- A key among the world's fields that no script can name.
 ---@field delivering? (table|false)[] The events of this tick; those already handled are false.
 ---@field timers table<integer, table> Lists by the tick at which they fire, each with a count of `live` ones.
 ---@field listeners table<string, kipup.Connection[]>
+---@field awaited table<string, true> The events that a task has ever waited for.
 ---@field observers table<string, kipup.Connection[]>
 ---@field files table<string, kipup.File> By absolute path.
 ---@field environment? table The globals of the loaded files.
@@ -71,6 +72,7 @@ local function new_game(world)
     events = {},
     timers = {},
     listeners = {},
+    awaited = {},
     observers = {},
     files = {},
     on_error = package.loaded.busted and "raise" or "print",

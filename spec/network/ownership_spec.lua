@@ -16,6 +16,14 @@ describe("the owner of a ragdoll", function()
     assert.is_false(client:owns(client.actor))
   end)
 
+  it("is the server again once the player has another actor", function()
+    local game <close> = match.new { link = LAGGY }
+    local _, actor = game:lend()
+    actor.player.actor = game.world:spawn(match.Person, { position = { 0, 0, 5 } })
+    game.link:step()
+    assert.is_nil(game.server:owner_of(actor))
+  end)
+
   it("follows the game's own rule", function()
     local nearest
     local game <close> = match.new { network = { owner = function() return nearest end } }

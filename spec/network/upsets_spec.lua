@@ -1,5 +1,6 @@
 local kipup = require "kipup"
 local match = require "spec.support.match"
+local messages = require "kipup.network.messages"
 
 local LAGGY = { delay = 0.05 }
 
@@ -82,6 +83,26 @@ describe("a client", function()
     game.link:run(0.2)
     assert.equal("ragdoll", corpse.mode)
     assert.near(0, corpse.position:distance(actor.position), 0.5)
+  end)
+
+  it("says what is wrong with a message that it cannot obey", function()
+    for detail, message in pairs {
+      ["index must be a whole number"] = { "left_level" },
+      ["the level has no body 99"] = { "left_level", 99 },
+      ["description must be a table, got 5"] = { "body", 1, "x", 5 },
+      ['there is no shape "cone"'] = { "body", 1, "x", { shape = { "cone", {} }, options = {} } },
+      ["a welcome must come first, and once"] = { "welcome", 1, 3 },
+      ["tick must be a whole number"] = { "own", 0, 1 },
+      ["field must be a string"] = { "memory", 0 },
+      ["it is of no known kind"] = { "keep" },
+    } do
+      local game <close> = match.new {}
+      local client = game:player()
+      game.server.tell_all(messages.write(table.unpack(message)))
+      game.link:run(0.1)
+      assert.equal("malformed", client.code)
+      assert.matches(detail, client.detail, 1, true)
+    end
   end)
 
   it("that joins sees all memory, past a field that cannot be sent or changes back", function()

@@ -87,6 +87,24 @@ describe("a contact event", function()
     assert.near(-kipup.up, contacts[2].details.normal, 1e-3)
   end)
 
+  it("reaches an inherited handler, and a task that waits for it, with no listener in the world", function()
+    local function hear(actor) actor.memory.heard = true end
+    local Parent = kipup.behaviour("Parent", {})
+    Parent:on("contact", hear)
+    local Waiter = kipup.behaviour("Waiter", {})
+    Waiter:state("waiting", function(actor)
+      actor:wait_for "contact"
+      hear(actor)
+    end)
+    for _, behaviour in ipairs { Parent:extend("Child", {}), Waiter } do
+      local world = props.world()
+      local actor = world:spawn(behaviour)
+      props.add(world, props.CRATE, { 0, 1, 0 }).actor = actor
+      world:run(1)
+      assert.is_true(actor.memory.heard)
+    end
+  end)
+
   it("is left out for a gentle touch, unless asked for", function()
     for speed, count in pairs { [1] = 0, [0] = 2 } do
       local world = props.world()

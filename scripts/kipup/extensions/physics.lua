@@ -1,7 +1,24 @@
--- How joints and sleep go into a saved game, and come back.
+-- Contact events, and how joints and sleep go into a saved game and come back.
 local check = require "kipup.check"
+local classes = require "kipup.actors.classes"
 local core = require "kipup.core"
+local games = require "kipup.game"
 local schema = require "kipup.storage.schema"
+
+---@param game kipup.Game
+---@return boolean
+local function hears_contacts(game)
+  if game.listeners.contact or game.awaited.contact then return true end
+  for _, class in pairs(game.classes) do
+    if classes.member(class, "handlers", "contact") then return true end
+  end
+  return false
+end
+
+-- A brawl makes hundreds in a tick, and most games use none.
+table.insert(core.event_sources, function(world, events)
+  if hears_contacts(games.of(world)) then core.collect_contacts(world, events) end
+end)
 
 ---A ragdoll makes its own joints, so those are saved as references.
 ---@param joint kipup.Joint

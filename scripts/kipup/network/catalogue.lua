@@ -1,12 +1,17 @@
--- What a server has told its clients exists, and the messages that tell them. Each is "M" and a
--- list: a name, then its values.
+-- What a server has told its clients exists, and the messages that tell them.
 local codec = require "kipup.network.codec"
 local core = require "kipup.core"
+local messages = require "kipup.network.messages"
+local records = require "kipup.actors.records"
 local values = require "kipup.values"
+
+local message = messages.write
 
 local catalogues = {}
 
 local NO_FIELDS = {}
+local UNSETTLED = {}
+local RECORD = records.KEY
 local FIELD_OF_KIND = { A = "actor", C = "character", B = "body" }
 
 ---@class kipup.core.Entry
@@ -15,7 +20,8 @@ local FIELD_OF_KIND = { A = "actor", C = "character", B = "body" }
 ---@field character? kipup.Character
 ---@field actor? kipup.Actor
 ---@field state? string As last sent.
----@field memory table<string, { value: any, outcome?: string, message?: string }> As last sent.
+---@field memory table<string, { outcome?: string, message?: string }> As last sent.
+---@field settled table<string, any> The values that need not be encoded again while they are the same.
 
 ---@class kipup.core.Catalogue
 ---@field publisher kipup.core.Publisher
@@ -41,12 +47,6 @@ end
 ---@param kind string
 ---@return any
 function catalogues.pick(entry, kind) return entry and entry[FIELD_OF_KIND[kind]] end
-
----@param ... any
----@return string
-function catalogues.message(...) return "M" .. assert(codec.encode { ... }) end
-
-local message = catalogues.message
 
 ---@param shape kipup.Shape
 ---@return table
@@ -106,7 +106,7 @@ end
 ---@return string?
 function Catalogue:take_news(news)
   if news.kind == "appeared" then
-    local entry = { id = news.id, body = news.body, character = news.character, memory = {} }
+    local entry = { id = news.id, body = news.body, character = news.character, memory = {}, settled = {} }
     entry.actor = news.character and news.character.actor
     self:file(entry, news.id)
     return self:introduction(entry)
@@ -122,17 +122,17 @@ end
 ---The message for a field of memory, unless it has been sent.
 ---@param entry kipup.core.Entry
 ---@param field string
+---@param value any
 ---@return string?
-function Catalogue:memory_change(entry, field)
-  local value = entry.actor.memory[field]
+function Catalogue:memory_change(entry, field, value)
+  local last = entry.memory[field]
+  local bytes, fault = codec.encode({ "memory", entry.id, field, value }, self.name_of)
   -- A table may change in place, and what a reference names may be published later.
   local is_simple = type(value) ~= "table" and type(value) ~= "userdata"
-  local last = entry.memory[field]
-  if last and is_simple and rawequal(value, last.value) then return nil end
-  local bytes, fault = codec.encode({ "memory", entry.id, field, value }, self.name_of)
+  entry.settled[field] = not is_simple and UNSETTLED or value
   if last and last.outcome == (bytes or fault) then return nil end
   local change = bytes and "M" .. bytes
-  entry.memory[field] = { value = value, outcome = bytes or fault, message = change or last and last.message }
+  entry.memory[field] = { outcome = bytes or fault, message = change or last and last.message }
   if change then return change end
   error(("%s: memory.%s%s"):format(entry.actor, field, (fault --[[@as string]]):gsub("^%[4%]", "")), 0)
 end
@@ -141,15 +141,20 @@ end
 ---@param fields? string[]
 ---@param tell fun(bytes: string?)
 function Catalogue:tell_actors(fields, tell)
-  for _, entry in ipairs(self.characters) do
+  local characters = self.characters
+  fields = fields or NO_FIELDS
+  for index = 1, #characters do
+    local entry = characters[index]
     local actor = entry.actor
     if actor then
-      local state = actor.state
+      local state = actor[RECORD].state.name
       if state ~= entry.state then tell(message("state", entry.id, state)) end
       entry.state = state
-      for _, field in ipairs(fields or NO_FIELDS) do
-        local change = self:memory_change(entry, field)
-        if change then tell(change) end
+      for place = 1, #fields do
+        local field = fields[place]
+        local value = actor.memory[field]
+        local is_settled = value == entry.settled[field] and (value ~= nil or entry.memory[field])
+        if not is_settled then tell(self:memory_change(entry, field, value)) end
       end
     end
   end

@@ -5,6 +5,7 @@ local core = require "kipup.core"
 local endpoints = require "kipup.network.endpoint"
 local frames = require "kipup.network.frames"
 local inputs = require "kipup.input"
+local messages = require "kipup.network.messages"
 local protocol = require "kipup.network.protocol"
 local replicas = require "kipup.network.replicas"
 
@@ -84,7 +85,6 @@ local notices = {}
 ---@param id integer
 ---@param interval integer
 function notices.welcome(client, id, interval)
-  assert(not client.replicas and interval >= 1, "it was not expected")
   local delay = client.options.delay
   client.replicas = replicas.new(client.world, delay and delay * client.world.hz or 2 * interval + 1)
   client.status, client.id, client.interval = "joined", id, math.min(interval, client.world:ticks_in(REPORT_SECONDS))
@@ -109,7 +109,7 @@ end
 function notices.own(client, id, epoch, tick, velocity, spin, place)
   local character = client.replicas.find(id, "C")
   if not character then return end
-  client.leases[id] = { epoch = check.integer("World:join", "epoch", epoch), reported_asleep = false }
+  client.leases[id] = { epoch = epoch, reported_asleep = false }
   if id == client.own_id then client.predicts, client.state_tick = false, math.max(client.state_tick, tick) end
   choose_simulator(client, id)
   if character.position:distance(place) > LEAST_TELEPORT then character.position = place end
@@ -130,19 +130,17 @@ end
 ---@param velocity kipup.vec3
 ---@param spin kipup.vec3
 function notices.shove(client, id, velocity, spin)
-  if client.leases[id] then core.shove_ragdoll(client.replicas.find(id, "C"), velocity, spin) end
+  local character = client.leases[id] and client.replicas.find(id, "C")
+  if character then core.shove_ragdoll(character, velocity, spin) end
 end
 
-local FOR_REPLICAS = {
-  body = true, character = true, vanished = true, left_level = true, state = true, memory = true, animate = true,
-}
-
 ---@param client kipup.Client
----@param message table
-local function obey(client, message)
-  local name = message[1]
-  local handler = assert(notices[name] or FOR_REPLICAS[name] and client.replicas[name], "it is of no known kind")
-  handler(notices[name] and client or client.replicas, table.unpack(message, 2, 7))
+---@param name string
+---@param ... any
+local function obey(client, name, ...)
+  if (name == "welcome") == (client.replicas ~= nil) then error("a welcome must come first, and once", 0) end
+  if notices[name] then return notices[name](client, ...) end
+  client.replicas[name](client.replicas, ...)
 end
 
 -- Each reads one kind of message, and returns why it was dropped, if it was.
@@ -154,7 +152,7 @@ local readers = {}
 ---@return string?
 function readers.M(client, bytes)
   local message = codec.decode_table(bytes, 2, client.replicas and client.replicas.find) or {}
-  local obeyed, fault = pcall(obey, client, message)
+  local obeyed, fault = pcall(function() obey(client, messages.read(message)) end)
   if obeyed then return nil end
   finish(client, "malformed", ("the server's message %s failed: %s"):format(core.describe(message[1]), fault))
   return "malformed"

@@ -3,7 +3,7 @@
 local core = require "kipup.core"
 local values = require "kipup.values"
 
-local pack, unpack, kind_of = string.pack, string.unpack, core.api.type
+local pack, unpack, sub, kind_of = string.pack, string.unpack, string.sub, core.api.type
 local vec3, new_quat = core.api.vec3, core.api.quat.new
 
 local codec = {}
@@ -77,7 +77,7 @@ local FORMATS = { s = "<s1", S = "<s4", b = "<B", i = "<j", d = "<d" }
 ---@param depth integer
 ---@return any value, integer after
 local function decode(bytes, at, find, depth)
-  local tag = unpack("c1", bytes, at)
+  local tag = sub(bytes, at, at)
   at = at + 1
   if tag == "0" or CONSTANTS[tag] ~= nil then return CONSTANTS[tag], at end
   if FORMATS[tag] then

@@ -1,8 +1,8 @@
 -- Who simulates a limp body. The server lends it to a client, checks what the client reports, and
 -- takes it back on a violation, a silence or a disconnect. Hits and get-ups are always the server's.
-local catalogues = require "kipup.network.catalogue"
 local core = require "kipup.core"
 local endpoints = require "kipup.network.endpoint"
+local messages = require "kipup.network.messages"
 local players = require "kipup.network.player"
 local protocol = require "kipup.network.protocol"
 
@@ -68,7 +68,7 @@ function Ownership:lend(fall, owner)
   fall.lent_at = world.tick
   table.insert(self.lent, fall)
   local place = entry.character.position
-  players.post(owner, catalogues.message("own", entry.id, self.epoch, world.tick, velocity, spin, place), true)
+  players.post(owner, messages.write("own", entry.id, self.epoch, world.tick, velocity, spin, place), true)
 end
 
 ---@param fall kipup.core.Fall
@@ -82,7 +82,7 @@ function Ownership:take_back(fall, reason)
   for index, lent in ipairs(self.lent) do
     if lent == fall then table.remove(self.lent, index) end
   end
-  players.post(owner, catalogues.message("disown", fall.entry.id, reason), true)
+  players.post(owner, messages.write("disown", fall.entry.id, reason), true)
 end
 
 ---Takes back all that a player has, until each of them has stood up.
@@ -158,7 +158,7 @@ function Ownership:before_tick()
     local velocity, spin = fall.lease:advance()
     if velocity then
       fall.heard = self.server.world.tick
-      players.post(fall.owner, catalogues.message("shove", fall.entry.id, velocity, spin), true)
+      players.post(fall.owner, messages.write("shove", fall.entry.id, velocity, spin), true)
     end
   end
 end
@@ -186,21 +186,36 @@ end
 ---@return boolean
 local function is_limp(character) return character.alive and character.mode == "ragdoll" end
 
+---@param entry? kipup.core.Entry
+function Ownership:review_if_limp(entry)
+  if not (entry and entry.actor and is_limp(entry.character)) then return end
+  local fall = self.falls[entry.id] or { entry = entry, began = self.server.world.tick }
+  self.falls[entry.id] = fall
+  self:review(fall)
+end
+
+---Under the stock rule only these can change hands: what players control, and what they did.
+function Ownership:review_players()
+  local server = self.server
+  local catalogue, by_actor = server.catalogue, server.by_actor
+  for index = #self.lent, 1, -1 do
+    local fall = self.lent[index]
+    if fall and not by_actor[fall.entry.actor] then self:review(fall) end
+  end
+  for _, player in ipairs(server.players) do
+    if by_actor[player.actor] == player then self:review_if_limp(catalogue.entries[catalogue.ids[player.actor]]) end
+  end
+end
+
 function Ownership:after_tick()
-  local server, falls = self.server, self.falls
   for index = #self.lent, 1, -1 do
     if not is_limp(self.lent[index].entry.character) then self:take_back(self.lent[index], "not_limp") end
   end
-  for id, fall in pairs(falls) do
-    if not is_limp(fall.entry.character) then falls[id] = nil end
+  for id, fall in pairs(self.falls) do
+    if not is_limp(fall.entry.character) then self.falls[id] = nil end
   end
-  for _, entry in ipairs(server.catalogue.characters) do
-    local actor = entry.actor
-    if actor and (server.rules.owner or server.by_actor[actor] or falls[entry.id]) and is_limp(entry.character) then
-      falls[entry.id] = falls[entry.id] or { entry = entry, began = server.world.tick }
-      self:review(falls[entry.id])
-    end
-  end
+  if not self.server.rules.owner then return self:review_players() end
+  for _, entry in ipairs(self.server.catalogue.characters) do self:review_if_limp(entry) end
 end
 
 return ownerships

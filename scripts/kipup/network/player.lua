@@ -10,6 +10,8 @@ local frames = require "kipup.network.frames"
 local inputs = require "kipup.input"
 local protocol = require "kipup.network.protocol"
 
+local byte = string.byte
+
 local players = {}
 
 local LONGEST_HOLD = 0.25 -- Seconds. After that the character goes on with no input.
@@ -99,12 +101,17 @@ end
 ---@param last integer
 ---@return kipup.core.Frame[]? fresh Those that the player does not have yet.
 local function read_frames(player, bytes, at, first, last)
-  local fresh, text, frame, decoded = {}, nil, player.last_frame, player.last_bytes
+  local fresh, frame, decoded = {}, player.last_frame, player.last_bytes
+  local from, to, text -- Of the last frame that was not empty. Most have come before, and are not cut out.
   for number = first, last do
-    local found, after = protocol.read("<s2", bytes, at)
-    text, at = found ~= "" and found or text, after
-    if not found or not text then return nil end
+    local low, high = byte(bytes, at, at + 1)
+    if not high then return nil end
+    local start = at + 2
+    at = start + (high << 8 | low)
+    if at > start then from, to, text = start, at - 1, nil end
+    if not from or at > #bytes + 1 then return nil end
     if number > player.newest then
+      text = text or bytes:sub(from, to)
       local newer = text == decoded and frame or frames.decode(text)
       if not newer then return nil end
       fresh[#fresh + 1], frame, decoded = newer, newer, text

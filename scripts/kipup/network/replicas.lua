@@ -48,6 +48,7 @@ end
 local function make_shape(description)
   local kind, definition = description[1], description[2]
   if SHAPES[kind] then return core.api[kind](definition) end
+  if kind ~= "compound" then error(("there is no shape %s"):format(core.describe(kind)), 0) end
   for _, child in ipairs(definition) do child.shape = make_shape(child.shape) end
   return core.api.compound(definition)
 end
@@ -59,7 +60,8 @@ function Replicas:keep(id, state, entry)
   self:vanished(id)
   self.entries[id] = entry
   for _, object in pairs(entry) do self.ids[object] = id end
-  assert(self.mirror:add(id, entry.body or entry.character, state), "it does not fit this client's rig for it")
+  local fits = self.mirror:add(id, entry.body or entry.character, state)
+  if not fits then error("it does not fit this client's rig for it", 0) end
 end
 
 ---@param id integer
@@ -97,7 +99,7 @@ function Replicas:character(id, state, description)
   local options = values.copy(class and class.options.character or {})
   for key, value in pairs(description.options) do options[key] = value end
   local character = self.world:add_character(options)
-  local actor = class and add_silent_actor(game, class, character, description.tags)
+  local actor = class and add_silent_actor(game, class, character, description.tags or {})
   self:keep(id, state, { character = character, actor = actor })
   if actor then games.notify(game, "spawn", actor) end
 end
@@ -121,7 +123,7 @@ end
 
 ---@param index integer From 0.
 function Replicas:left_level(index)
-  local body = self.level[index + 1]
+  local body = self.level[index + 1] or error(("the level has no body %d"):format(index), 0)
   if body.alive then body:destroy() end
 end
 
@@ -131,7 +133,6 @@ function Replicas:state(id, name)
   local actor = self.find(id, "A")
   if not actor or actor.state == name then return end
   local record, former = actor[records.KEY], actor.state
-  assert(type(name) == "string", "a state has no name")
   record.state, record.entered = { name = name }, record.game.tick
   games.notify(record.game, "transition", actor, former, name, "server")
 end

@@ -5,6 +5,7 @@ local codec = require "kipup.network.codec"
 local core = require "kipup.core"
 local endpoints = require "kipup.network.endpoint"
 local gate = require "kipup.network.gate"
+local messages = require "kipup.network.messages"
 local ownerships = require "kipup.network.ownership"
 local players = require "kipup.network.player"
 local protocol = require "kipup.network.protocol"
@@ -119,7 +120,7 @@ local function admit(server, peer, bytes)
   local function tell(message) post(player, message, true) end
   server.visitors[peer].player = player
   table.insert(server.players, player)
-  tell(catalogues.message("welcome", player.id, server.interval))
+  tell(messages.write("welcome", player.id, server.interval))
   server.catalogue:introduce_all(tell)
   player.actor = endpoints.call(server, server.rules.join, server.world, player)
   index_actors(server)
@@ -207,7 +208,7 @@ end
 local function send_own_state(server, player)
   local character = players.character(player)
   local id = server.catalogue.ids[character]
-  if id ~= player.told_id then post(player, catalogues.message("you", id), true) end
+  if id ~= player.told_id then post(player, messages.write("you", id), true) end
   player.told_id = id
   local state = character and character.mode == "standing" and core.write_character_state(character) or ""
   post(player, protocol.OWN_STATE:pack("P", server.world.tick, player.used, player.newest, id or -1) .. state)

@@ -62,7 +62,7 @@ function Waiter:wait_for(event, timeout)
   check.string("wait_for", "event", event)
   scheduler.waiter "wait_for"
   if record then
-    record.signals = record.signals or {}
+    record.signals, record.game.awaited[event] = record.signals or {}, true
     record.signals[event] = record.signals[event] or signals.new()
     return record.signals[event]:wait(timeout)
   end
