@@ -1,7 +1,7 @@
 // Growable arrays: stb_ds's arrput, arrlen and the rest.
 //
-// stb_ds does not check realloc, so cap every size that comes from input, and take large blocks
-// from calloc. Its hash maps change a global seed: do not use them.
+// One that cannot grow ends the process, so cap every size that comes from input, and take large
+// blocks from calloc. stb_ds's hash maps change a global seed: do not use them.
 #ifndef KP_BASE_ARRAY_H
 #define KP_BASE_ARRAY_H
 
@@ -25,6 +25,9 @@
 #include <string.h>
 
 #include <stb_ds.h>
+
+// For memory without which a tick could neither go on nor be undone. Says why, and aborts.
+_Noreturn void kp_abort_out_of_memory(void);
 
 #define kp_array_count(array) ((int)arrlen(array))
 

@@ -61,9 +61,9 @@ static inline __attribute__((always_inline)) void kp_bvh_prefetch(const kp_bvh *
                                                                   int32_t child) {
   uintptr_t node = (uintptr_t)bvh->nodes + (size_t)child * sizeof(kp_bvh_node);
   uintptr_t item = (uintptr_t)bvh->items + (size_t)~child * bvh->item_size;
-  const char *start = (const char *)(child >= 0 ? node : item);
-  __builtin_prefetch(start);
-  __builtin_prefetch(start + 64);
+  uintptr_t start = child >= 0 ? node : item;
+  __builtin_prefetch((const void *)start);
+  __builtin_prefetch((const void *)(start + 64));
 }
 
 // A walk to every leaf that touches a box.
