@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kipup/geometry/shape.h"
+
 #define BLANKS " \t\f\v\x1A"
 
 static void push_file(lua_State *L, const char *path) {
@@ -91,7 +93,7 @@ typedef struct rewriting {
   lua_State *L;
   luaL_Buffer output;
   int line;
-  long vertex_count;
+  long vertex_count, triangle_count;
   long highest_vertex; // That any face names, perhaps before the file gives it.
   int highest_line;
 } rewriting;
@@ -136,7 +138,10 @@ static void add_face(rewriting *file, const char *text) {
     long given = strtol(text, &end, 10);
     if (end == text || (*end != '/' && !ends_word(*end))) break;
     add_corner(file, given);
-    count++;
+    if (++count >= 3 && ++file->triangle_count > KP_MAX_MESH_TRIANGLES) {
+      luaL_error(file->L, "line %d: it is over the limit of %d triangles", file->line,
+                 KP_MAX_MESH_TRIANGLES);
+    }
     text = end + strcspn(end, BLANKS "#");
   }
   if (count < 3 || !ends_word(*text)) {

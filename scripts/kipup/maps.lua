@@ -1,9 +1,8 @@
 -- What the makers of grids and of voxel spaces share: checks, and reading a file within a limit.
 local check = require "kipup.check"
+local files = require "kipup.files"
 
 local maps = {}
-
-local PIECE_BYTES = 1 << 20
 
 maps.cell = check.between(0.01, 1000)
 
@@ -30,33 +29,14 @@ end
 
 ---@param where string
 ---@param path string
----@param most_bytes integer
----@return string
-local function read(where, path, most_bytes)
-  local file <close>, why = io.open(path, "rb")
-  if not file then check.fail(where, "cannot open %s", why) end
-  ---@cast file file*
-  local pieces = {}
-  repeat
-    local piece, fault = file:read(PIECE_BYTES)
-    if fault then check.fail(where, "cannot read %s: %s", path, fault) end
-    if piece and #pieces * PIECE_BYTES >= most_bytes then
-      check.fail(where, "%s is larger than the limit of %d MB", path, most_bytes >> 20)
-    end
-    pieces[#pieces + 1] = piece
-  until not piece
-  return table.concat(pieces)
-end
-
----@param where string
----@param path string
 ---@param options? kipup.CellLayout
 ---@param parse function
 ---@param most_bytes integer
 ---@return any space
 function maps.load(where, path, options, parse, most_bytes)
-  check.string(where, "path", path)
-  return maps.make(where, path .. ": ", parse, read(where, path, most_bytes), options)
+  local text, _, unread = files.read(check.string(where, "path", path), most_bytes)
+  if not text then check.fail(where, "%s", unread) end
+  return maps.make(where, path .. ": ", parse, text, options)
 end
 
 return maps

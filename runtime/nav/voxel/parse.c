@@ -21,9 +21,21 @@ static kp_status read_header(kp_lines *lines, kp_cell *size, kp_error *error) {
                  lines->number, KP_MAX_VOXELS_WIDE, KP_MAX_VOXELS_HIGH, KP_MAX_VOXELS_WIDE);
 }
 
+// The line "solids N" is our own and optional. Gives -1 without it.
+static int take_count(kp_lines *lines) {
+  kp_lines ahead = *lines;
+  int count = 0;
+  if (!kp_lines_next(&ahead) || !kp_lines_take_word(&ahead, "solids") ||
+      !kp_lines_take_number(&ahead, &count) || !kp_lines_at_end(&ahead))
+    return -1;
+  *lines = ahead;
+  return count;
+}
+
 static kp_status read_solids(kp_lines *lines, kp_voxels *voxels, kp_error *error) {
   kp_cell size = voxels->cells.layout.size;
-  while (kp_lines_next(lines)) {
+  int stated = take_count(lines), found = 0;
+  for (; kp_lines_next(lines); found++) {
     kp_cell at;
     if (!take_cell(lines, &at)) {
       return kp_fail(error, "malformed", "line %d: expected \"x y z\", three whole numbers from 0",
@@ -35,7 +47,9 @@ static kp_status read_solids(kp_lines *lines, kp_voxels *voxels, kp_error *error
     }
     KP_TRY(kp_voxels_add_solid(voxels, (kp_cell_box){at, at}, error));
   }
-  return KP_OK;
+  if (stated < 0 || found == stated) return KP_OK;
+  return kp_fail(error, "malformed", "the map lists %d solid voxels, and its header says %d", found,
+                 stated);
 }
 
 kp_status kp_voxels_parse(const char *text, size_t size, const kp_cell_layout *layout,
