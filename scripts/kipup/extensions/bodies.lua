@@ -9,10 +9,8 @@ local check_kind = check.choice("sphere", "capsule", "box", "hull", "mesh", "hei
 
 savers.Shape = {
   save = function(shape) return { kind = shape.kind, definition = shape:definition() } end,
-  restore = function(_, data)
-    check_kind("shape", "kind", data.kind)
-    return core.api[data.kind](data.definition)
-  end,
+  check = schema.record { kind = check_kind, definition = schema.table },
+  restore = function(_, data) return core.api[data.kind](data.definition) end,
 }
 
 -- A hit in a buffer comes back as a plain one, and the buffer comes back empty.
@@ -49,8 +47,9 @@ end
 ---@return kipup.Body?
 local function restore_body(world, data)
   if data.options then return world:add_body(data.options) end
-  if not data.bone then return data.character.body end
-  for _, bone in ipairs(data.character.ragdoll:bones()) do
+  local character = check.kind "Character"("a saved Body", "data.character", data.character)
+  if not data.bone then return character.body end
+  for _, bone in ipairs(character.ragdoll:bones()) do
     if bone.name == data.bone then return bone end
   end
 end
@@ -88,6 +87,7 @@ end
 savers.Body = {
   list = function(world) return world:bodies() end,
   save = save_body,
+  check = schema.table,
   restore = restore_body,
   save_world = save_layers,
   restore_world = restore_layers,
@@ -112,6 +112,7 @@ end
 savers.Visit = {
   list = list_visits,
   save = function(visit) return { trigger = visit[1], visitor = visit[2] } end,
+  check = schema.table,
   restore = function(world, data)
     core.admit_to_trigger(world, data.trigger, data.visitor)
     return {}

@@ -1,5 +1,7 @@
 -- How a character goes into a saved game, and comes back.
+local check = require "kipup.check"
 local core = require "kipup.core"
+local schema = require "kipup.storage.schema"
 
 local saver = {}
 core.savers.Character = saver
@@ -40,6 +42,8 @@ function saver.save(character)
   }
 end
 
+saver.check = schema.record { input = schema.table, bearer = schema.optional(schema.count) }
+
 ---@param world kipup.World
 ---@param data table
 ---@return kipup.Character
@@ -59,6 +63,6 @@ end
 function saver.finish(world, character, data)
   if not data.bearer then return end
   local state = character:get_state()
-  state.ground = world:characters()[data.bearer].body
+  state.ground = check.kind "Character"("a saved Character", "its bearer", world:characters()[data.bearer]).body
   character:set_state(state)
 end

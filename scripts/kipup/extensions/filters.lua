@@ -1,5 +1,6 @@
 -- Prepared filters, which remember their options so that they can be saved.
 local core = require "kipup.core"
+local schema = require "kipup.storage.schema"
 
 ---@class kipup.World
 local World = core.World
@@ -38,5 +39,6 @@ core.savers.PreparedFilter = {
     options.ignore = ignore
     return options
   end,
+  check = schema.table,
   restore = World.filter,
 }

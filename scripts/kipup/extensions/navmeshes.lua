@@ -66,15 +66,13 @@ function Navmesh:load(path, region)
   return loaded, fault, why and ("cannot load %s: %s"):format(path, why)
 end
 
-local check_saved = schema.record { bytes = check.string, next_seed = schema.integer }
-
 core.savers.Navmesh = {
   save = function(navmesh)
     local bytes, next_seed = core.encode_navmesh(navmesh)
     return { bytes = bytes, next_seed = next_seed }
   end,
+  check = schema.record { bytes = check.string, next_seed = schema.integer },
   restore = function(_, data)
-    check_saved("kipup.restore", "a navmesh", data)
     local navmesh, _, why = core.decode_navmesh(data.bytes, nil, data.next_seed)
     return navmesh or check.fail("kipup.restore", "cannot load a navmesh: %s", why)
   end,

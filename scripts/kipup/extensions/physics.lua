@@ -51,21 +51,24 @@ end
 core.savers.Joint = {
   list = function(world) return world:joints() end,
   save = save_joint,
+  check = schema.table,
   restore = restore_joint,
   save_world = function(world) return { contact_event_speed = world:contact_event_speed() } end,
-  restore_world = function(world, data) world:set_contact_event_speed(data.contact_event_speed) end,
+  restore_world = function(world, data)
+    world:set_contact_event_speed(schema.table("physics", "its settings", data).contact_event_speed)
+  end,
 }
 
 -- One object stands for all that rests, and is put back last, since each change wakes something.
 local Rest = { __name = "Rest" }
-local check_rests = schema.list(schema.table)
 
 core.savers.Rest = {
   list = function(world) return { setmetatable({ world = world }, Rest) } end,
   save = function(rest) return core.list_rests(rest.world) end,
+  check = schema.list(schema.table),
   restore = function() return {} end,
   finish = function(_, _, rests)
-    for _, rest in ipairs(check_rests("bodies", "rests", rests)) do
+    for _, rest in ipairs(rests) do
       core.set_rest(rest[1], rest[2], rest[3])
     end
   end,

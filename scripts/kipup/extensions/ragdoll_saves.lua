@@ -3,6 +3,7 @@ require "kipup.extensions.characters"
 local check = require "kipup.check"
 local clips = require "kipup.rigs.clips"
 local core = require "kipup.core"
+local schema = require "kipup.storage.schema"
 local tables = require "kipup.rigs.tables"
 
 local savers = core.savers
@@ -26,7 +27,8 @@ savers.Rig = {
 
 savers.Ragdoll = {
   save = function(ragdoll) return ragdoll.character.alive and { character = ragdoll.character } or nil end,
-  restore = function(_, data) return check.kind "Character"("ragdoll", "character", data.character).ragdoll end,
+  check = schema.record { character = check.kind "Character" },
+  restore = function(_, data) return data.character.ragdoll end,
 }
 
 local save_mover, restore_mover = savers.Character.save, savers.Character.restore

@@ -1,7 +1,11 @@
 -- How profiles, spaces and what belongs to them go into a saved game, and come back.
+local check = require "kipup.check"
 local core = require "kipup.core"
+local schema = require "kipup.storage.schema"
 
 local kipup, savers = core.api, core.savers
+
+local check_numbered = schema.list(schema.record { id = schema.count })
 
 ---@param object any
 ---@param names string[]
@@ -32,6 +36,7 @@ local function cell_saver(pack, unpack, names)
       data.cells, data.layout.conservative = pack(space)
       return data
     end,
+    check = schema.record { cells = check.string, layout = schema.table },
     restore = function(_, data)
       local space, _, detail = unpack(data.cells, data.layout)
       return space or error(detail, 0)
@@ -49,6 +54,7 @@ savers.JoinedSpace = {
     for index, id in ipairs(joined:portals()) do portals[index] = { id = id, options = joined:portal(id) } end
     return { parts = joined.parts, portals = portals, last_portal = core.last_portal_id(joined) }
   end,
+  check = schema.record { portals = check_numbered },
   restore = function(_, data)
     local joined = kipup.join_spaces(data.parts)
     for _, portal in ipairs(data.portals) do
@@ -76,6 +82,7 @@ end
 ---@param saver kipup.Saver
 local function add_overlay(saver)
   local save, restore = saver.save, saver.restore
+  saver.check = schema.record { space = saver.check, obstacles = check_numbered }
 
   function saver.save(space)
     local obstacles = {}
@@ -102,6 +109,7 @@ end
 
 savers.Obstacle = {
   save = function(obstacle) return obstacle.alive and { space = obstacle.space, id = obstacle.id } or nil end,
+  check = schema.record { space = schema.space },
   restore = function(_, data) return data.space:obstacle(data.id) or error("an obstacle is not in its space", 0) end,
 }
 
@@ -118,10 +126,12 @@ savers.Path = {
     end
     return { space = path.space, points = points, facts = fields_of(path, { "length", "cost", "partial", "profile" }) }
   end,
+  check = schema.table,
   restore = function(_, data) return core.restore_path(data.space, data.points, data.facts) end,
 }
 
 savers.FlowField = {
   save = function(field) return fields_of(field, { "space", "goal", "profile" }) end,
+  check = schema.record { space = check.kind "Grid" },
   restore = function(_, data) return data.space:flow_field(data.goal, { profile = data.profile }) end,
 }

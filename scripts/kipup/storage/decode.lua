@@ -14,11 +14,17 @@ local Stub = { __name = "stub" }
 
 local function malformed(what) refusal.raise("corrupt", "its data is malformed (%s)", what) end
 
-local function take(reader, format)
-  local value, at = unpack(format, reader.bytes, reader.at)
-  reader.at = at
-  return value
+local SIZES = { c1 = 1, B = 1, ["<I4"] = 4, ["<f"] = 4, ["<i8"] = 8, ["<d"] = 8 }
+
+-- Moves past some bytes, and gives where they start.
+local function advance(reader, size)
+  local at = reader.at
+  reader.at = at + size
+  if reader.at > #reader.bytes + 1 then malformed "it ends within a value" end
+  return at
 end
+
+local function take(reader, format) return (unpack(format, reader.bytes, advance(reader, SIZES[format]))) end
 
 local READERS = {
   n = function() return nil end,
@@ -29,10 +35,11 @@ local READERS = {
   d = function(reader) return take(reader, "<d") end,
   v = function(reader) return vec3(take(reader, "<f"), take(reader, "<f"), take(reader, "<f")) end,
   q = function(reader)
-    return new_quat { take(reader, "<f"), take(reader, "<f"), take(reader, "<f"), (take(reader, "<f")) }
+    return new_quat { take(reader, "<f"), take(reader, "<f"), take(reader, "<f"), take(reader, "<f") }
   end,
   s = function(reader)
-    table.insert(reader.strings, take(reader, "<s4"))
+    local first = advance(reader, take(reader, "<I4"))
+    table.insert(reader.strings, reader.bytes:sub(first, reader.at - 1))
     return reader.strings[#reader.strings]
   end,
   r = function(reader) return reader.strings[take(reader, "<I4")] or malformed "no such string" end,
@@ -45,6 +52,7 @@ local function read_node(reader, node)
   local tag = take(reader, "c1")
   if tag == "O" then
     node.kind, node.data = read_value(reader), read_value(reader)
+    if type(node.kind) ~= "string" then malformed "an object of no kind" end
     return setmetatable(node, Stub)
   end
   if tag ~= "T" then malformed "an unknown tag" end
@@ -54,6 +62,7 @@ local function read_node(reader, node)
   end
   for _ = 1, others do
     local key = read_value(reader) --[[@as any]]
+    if key == nil or key ~= key then malformed "a key that is nil or NaN" end
     node[key] = read_value(reader)
   end
 end
@@ -72,6 +81,7 @@ function decode.graph(bytes)
     read_node(reader, node)
   end
   if reader.at ~= #bytes + 1 then malformed "bytes left over" end
+  if getmetatable(reader.nodes[1]) then malformed "a root that is no table" end
   return reader.nodes[1]
 end
 
@@ -86,6 +96,7 @@ local function make_object(reviver, stub, depth)
   stub.begun = true
   local holder = { stub.data }
   if not saver.is_shell then revive_within(reviver, holder, depth + 1) end
+  if saver.check then saver.check("a saved " .. stub.kind, "data", holder[1]) end
   stub.object, stub.made = saver.restore(reviver.world, holder[1]), true
   table.insert(reviver.made, { saver = saver, object = stub.object, holder = holder })
 end

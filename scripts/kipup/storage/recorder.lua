@@ -17,6 +17,7 @@ local trace = require "kipup.storage.trace"
 ---@field package write fun(bytes: string): any, string?
 ---@field package finish function
 ---@field package checksum integer
+---@field package size integer Bytes written.
 ---@field package entries table[]
 ---@field package traces string[]
 ---@field package connections kipup.Connection[]
@@ -36,12 +37,22 @@ local function disconnect(recorder)
   recorder.connections = {}
 end
 
+-- A recording stops short of the size at which it could not be read.
+local function append(recorder, bytes)
+  recorder.size = recorder.size + #bytes
+  if recorder.size > container.MOST_BYTES then
+    recorder.problem = ("the recording has reached the limit of %d MB"):format(container.MOST_BYTES >> 20)
+    return
+  end
+  local written, cause = recorder.write(bytes)
+  if not written then recorder.problem = cause end
+end
+
 local function write_block(recorder, payload)
   if recorder.problem then return end
   local bytes
   bytes, recorder.checksum = container.block(payload, recorder.checksum)
-  local written, cause = recorder.write(bytes)
-  if not written then recorder.problem = cause end
+  append(recorder, bytes)
 end
 
 local function flush(recorder)
@@ -146,7 +157,8 @@ return function(game, options, write, finish)
   local heading = { simulation = core.api.version, options = schema.options_of(game), tick = game.tick }
   heading.game, heading.args, heading.save = options.game, options.args or {}, options.save
   local payload = encode(heading, {}, "options")
-  recorder.problem = select(2, write(head))
+  recorder.size = 0
+  append(recorder, head)
   write_block(recorder, payload)
   for _, file in ipairs(loader.in_order(game.files)) do
     note_script(recorder, file.path, file.text)

@@ -1,4 +1,5 @@
 -- Plays a recording in a new world, and compares each tick with the recorded one.
+local check = require "kipup.check"
 local core = require "kipup.core"
 local decode = require "kipup.storage.decode"
 local files = require "kipup.files"
@@ -35,6 +36,7 @@ local worlds = require "kipup.world"
 ---@field package sources? table<string, string>
 ---@field package take_trace fun(): string
 ---@field package stops table[] Those of this tick that have not happened yet.
+---@field package refused? { code: string, detail: string } Why it cannot go on, short of starting again.
 local Replay = { __name = "Replay" }
 Replay.__index = Replay
 
@@ -172,16 +174,23 @@ local function enact_entries(replay, tick)
   for index = first, #entries do
     ENACT[entries[index].kind](replay, entries[index])
   end
-  return true
+end
+
+-- Work that is refused midway leaves a world that must not be played on.
+local function attempt(replay, preface, fallback, work, ...)
+  local _, code, detail = refusal.catch(preface, fallback, work, replay, ...)
+  replay.refused = code and { code = code, detail = detail }
 end
 
 ---Plays one tick, unless the recording has ended or cannot go on.
 ---@return boolean? played, string? code, string? detail
 function Replay:step()
   local tick = self.world.tick
-  if tick >= self.last_tick then return false end
-  local enacted, code, detail = refusal.catch("cannot play tick " .. tick, "corrupt", enact_entries, self, tick)
-  if not enacted then return nil, code, detail end
+  if not self.refused then
+    if tick >= self.last_tick or self.world.closed then return false end
+    attempt(self, "cannot play tick " .. tick, "corrupt", enact_entries, tick)
+  end
+  if self.refused then return nil, self.refused.code, self.refused.detail end
   self.world:step()
   if self.world.closed then return false end
   local game, missed = games.of(self.world), self.stops
@@ -197,11 +206,12 @@ end
 ---@param tick number It is brought within the recording.
 ---@return true? ok, string? code, string? detail
 function Replay:seek(tick)
+  if tick ~= math.huge then check.number("Replay:seek", "tick", tick) end
   tick = math.max(self.first_tick, math.min(tick, self.last_tick))
-  if tick < self.world.tick then
+  if tick < self.world.tick or self.refused then
     self.difference = nil
-    local _, code, detail = refusal.catch("cannot play again", "error", rewind, self)
-    if code then return nil, code, detail end
+    attempt(self, "cannot play again", "error", rewind)
+    if self.refused then return self:step() end
   end
   while self.world.tick < tick do
     local played, code, detail = self:step()

@@ -13,6 +13,7 @@ local tasks = require "kipup.tasks.task"
 local timers = require "kipup.actors.timers"
 
 ---@class kipup.Saver
+---@field check? kipup.Check For what `restore` and `finish` read of the data themselves. Native calls check the rest.
 ---@field finish? fun(world: kipup.World, object: any, data: any) Runs once every object exists.
 ---@field save_world? fun(world: kipup.World): any For settings that belong to no object.
 ---@field restore_world? fun(world: kipup.World, data: any) Runs before any object is restored.
@@ -47,10 +48,7 @@ local function save_actor(actor)
   }
 end
 
-local check_shell = schema.record { id = schema.count, behaviour = check.string, alive = check.boolean }
-
 local function make_actor(world, data)
-  check_shell("actor", "data", data)
   local game = games.of(world)
   local class = not data.alive and (game.classes[data.behaviour] or classes.stand_in(data.behaviour))
   local record = lifecycle.blank(game, class or class_named(world, data.behaviour), data.id)
@@ -89,7 +87,14 @@ local function fill_actor(_, actor, data)
   end
 end
 
-savers.Actor = { is_shell = true, label = tostring, save = save_actor, restore = make_actor, finish = fill_actor }
+savers.Actor = {
+  is_shell = true,
+  label = tostring,
+  save = save_actor,
+  check = schema.record { id = schema.count, behaviour = check.string, alive = check.boolean },
+  restore = make_actor,
+  finish = fill_actor,
+}
 
 local check_timer = schema.record {
   event = check.string,
@@ -122,6 +127,7 @@ savers.Task = { save = mark, restore = tasks.cancelled }
 savers.World = { save = mark, restore = function(world) return world end }
 savers.Behaviour = {
   save = function(behaviour) return behaviour.name end,
+  check = check.string,
   restore = function(world, name) return class_named(world, name).behaviour end,
 }
 

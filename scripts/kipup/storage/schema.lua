@@ -1,5 +1,6 @@
 -- Checks on the shape of stored data, which is untrusted. They have the form of kipup.check's.
 local check = require "kipup.check"
+local core = require "kipup.core"
 local values = require "kipup.values"
 
 local schema = {}
@@ -17,6 +18,8 @@ schema.integer = check.that("a whole number", function(value) return math.type(v
 schema.arguments = check.that("a list of arguments", function(value)
   return values.is_plain(value) and math.type(value.n) == "integer" and value.n >= 0 and value.n <= MOST_ARGUMENTS
 end)
+
+schema.space = check.that("a space", function(value) return core.space_types[core.api.type(value)] end)
 
 ---@param check_value kipup.Check
 ---@return kipup.Check

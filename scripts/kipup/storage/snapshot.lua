@@ -101,10 +101,14 @@ function snapshot.check_event(where, name, event)
   schema.optional(check.kind "Actor")(where, "the actor of " .. name, event.actor)
 end
 
+local check_owned = schema.optional(check.that("a body or a character", function(object)
+  return type(object) == "userdata" and pcall(actor_of, object)
+end))
+
 local check_contents = schema.record {
   actors = schema.list(check.kind "Actor"),
   events = schema.list(snapshot.check_event),
-  owners = schema.list(schema.table),
+  owners = schema.list(schema.record { check_owned, check.any }),
   memory = schema.table,
   input = schema.table,
 }
@@ -120,6 +124,7 @@ local function revive(world, root)
   reviver:revive(root.timers)
   reviver:revive(root)
   reviver:finish()
+  return reviver.made
 end
 
 local function enlist_actors(game, root)
@@ -137,15 +142,23 @@ local function enlist_actors(game, root)
   end
 end
 
+local function refuse_unlisted(made)
+  for _, entry in ipairs(made) do
+    local record = entry.saver == savers.Actor and entry.object[records.KEY]
+    if record and record.alive and record.restored then refusal.raise("corrupt", "its list of actors lacks one") end
+  end
+end
+
 local function fill(world, root)
   local game = games.of(world)
   core.set_progress(world, root.tick, root.random)
   game.tick, game.last_id, game.last_order = root.tick, root.last_id, game.last_order + root.last_id
-  revive(world, root)
+  local made = revive(world, root)
   check_contents("the save", "world", root)
   enlist_actors(game, root)
+  refuse_unlisted(made)
   for _, owner in ipairs(root.owners) do
-    if type(owner[1]) == "userdata" then owner[1].actor = owner[2] end
+    if owner[1] then owner[1].actor = owner[2] end
   end
   game.events, world.memory, world.space = root.events, root.memory, root.space
   game.input:set_all(root.input)
