@@ -47,8 +47,8 @@ function scheduler.wake(task)
     task.due = false
   end
   if task.queued or not task.thread then return end
-  task.queued = true
   game.woken[#game.woken + 1] = task
+  task.queued = true
 end
 
 ---Suspends the current task until it is woken, or for `ticks` at most.
@@ -58,9 +58,9 @@ function scheduler.park(task, ticks)
   task.parked = true
   if ticks then
     local sleepers, due = task.game.sleepers, task.game.tick + ticks
-    task.due = due
     sleepers[due] = sleepers[due] or {}
     sleepers[due][task] = true
+    task.due = due -- Last, since the memory limit may stop either line above.
   end
   yield(true)
 end
