@@ -92,6 +92,31 @@ describe("a server", function()
     end
   end)
 
+  it("is left by a client that gets a malformed message, with the cause", function()
+    for cause, message in pairs {
+      ["index must be a whole number"] = { "left_level" },
+      ["the level has no body 99"] = { "left_level", 99 },
+      ["description.options must be a table"] = { "body", 1, "", {} },
+      ["a welcome must come first, and once"] = { "welcome", 1, 1 },
+    } do
+      local game <close> = match.new()
+      local client, player = game:player()
+      game.server.transport:send(player.peer, "M" .. require("kipup.network.codec").encode(message), true)
+      game.link:step()
+      assert.equal("malformed", client.code)
+      assert.matches(cause, client.detail, 1, true)
+    end
+  end)
+
+  it("may give the id of a client's character to another", function()
+    local game <close> = match.new()
+    local client, player, actor = game:player()
+    local catalogue, former = game.server.catalogue, client.actor
+    game.server.transport:send(player.peer, catalogue:introduction(catalogue.entries[catalogue.ids[actor]]), true)
+    game.link:run(0.2)
+    assert.same({ "joined", false }, { client.status, former.alive })
+  end)
+
   it("cannot crash a client with what it sends", function()
     for seed = 1, 12 do
       local game <close> = match.new { clients = 0 }

@@ -50,6 +50,7 @@ local OPTIONS = {
 ---@field replicas? kipup.core.Replicas
 ---@field own_id? integer
 ---@field predictor? kipup.core.Predictor
+---@field predicted? kipup.Character The predictor's, which a newer one may have replaced under the same id.
 ---@field predicts boolean
 ---@field input kipup.Input As the server will see it.
 ---@field frames table<integer, string> The latest, by number.
@@ -95,7 +96,7 @@ end
 function notices.you(client, id)
   local former, character = client.own_id, client.replicas.find(id, "C")
   client.own_id, client.actor, client.predicts = character and id, client.replicas.find(id, "A"), false
-  client.predictor = character and core.new_predictor(client.world, character)
+  client.predicted, client.predictor = character, character and core.new_predictor(client.world, character)
   choose_simulator(client, former)
 end
 
@@ -181,7 +182,7 @@ function readers.P(client, bytes)
   if tick <= client.state_tick then return "replayed" end
   client.state_tick, client.delivered = tick, delivered
   if id ~= client.own_id then return nil end -- It has overtaken the news of a respawn, or been overtaken.
-  if not client.replicas.find(client.own_id, "C") or client.leases[client.own_id] then return nil end
+  if not (client.predicted and client.predicted.alive) or client.leases[client.own_id] then return nil end
   client.predicts = at <= #bytes
   choose_simulator(client, client.own_id)
   if not client.predicts then return nil end

@@ -158,6 +158,7 @@ end
 ---@return kipup.Server
 function Link:serve(world, options)
   if self.server then check.fail("SimulatedLink:serve", "the link has a server already") end
+  check.kind "World"("SimulatedLink:serve", "world", world)
   self.server = world:serve(with_transport("SimulatedLink:serve", options, self:listen()))
   return self.server
 end
@@ -167,6 +168,7 @@ end
 ---@param options? table Those of `world:join`, but for the transport.
 ---@return kipup.Client
 function Link:join(world, options)
+  check.kind "World"("SimulatedLink:join", "world", world)
   local client = world:join(with_transport("SimulatedLink:join", options, self:connect()))
   table.insert(self.clients, client)
   return client
