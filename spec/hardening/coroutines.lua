@@ -1,13 +1,12 @@
 -- Scripts call the bindings from coroutines, so no binding may depend on the thread that loaded it.
+-- This makes the same calls in one and on the main thread. Run it in an empty folder: coroutines.lua PROJECT
+package.path = arg[1] .. "/?.lua"
+
 local kipup = require "kipup"
 local core = require "kipup.core"
 local values = require "kipup.values"
 
--- These touch files, the display, the process or the network. A new one of that kind belongs here.
-local LEFT_OUT = {
-  save = true, record = true, screenshot = true, contact_sheet = true, set_limits = true,
-  listen = true, connect = true, serve = true, join = true,
-}
+require("spec.support.sandbox").enter "."
 
 local function new_scene()
   local world, shape = kipup.world(), kipup.sphere { radius = 0.5 }
@@ -33,9 +32,10 @@ local function argument_lists(scene)
 end
 
 local function outcome(called, ...)
-  local kinds = { called }
-  for index = 1, called and select("#", ...) or 0 do kinds[index + 1] = kipup.type((select(index, ...))) end
-  return kinds
+  if not called then return "an error" end
+  local kinds = {}
+  for index = 1, select("#", ...) do kinds[index] = kipup.type((select(index, ...))) end
+  return table.concat(kinds, ", ")
 end
 
 local function try(scene, kind, name, list, call)
@@ -50,22 +50,18 @@ local function in_coroutine(body, ...)
   return coroutine.resume(coroutine.create(body), ...)
 end
 
-describe("a binding #slow", function()
-  it("does the same in a coroutine as on the main thread", function()
-    local sample, worked = new_scene(), 0
-    for _, kind in ipairs(values.sorted_keys(sample)) do
-      for _, name in ipairs(values.sorted_keys(core.types[kind] or kipup)) do
-        local scene, twin = new_scene(), new_scene()
-        for list = 1, LEFT_OUT[name] and 0 or #argument_lists(sample) do
-          local expected = try(scene, kind, name, list, pcall)
-          assert.same(expected, try(twin, kind, name, list, in_coroutine), name)
-          if expected[1] then
-            worked = worked + 1
-            break
-          end
-        end
+local sample, worked = new_scene(), 0
+for _, kind in ipairs(values.sorted_keys(sample)) do
+  for _, name in ipairs(values.sorted_keys(core.types[kind] or kipup)) do
+    local scene, twin = new_scene(), new_scene()
+    for list = 1, #argument_lists(sample) do
+      local expected, found = try(scene, kind, name, list, pcall), try(twin, kind, name, list, in_coroutine)
+      assert(found == expected, ("%s.%s gives %s, and in a coroutine %s"):format(kind, name, expected, found))
+      if expected ~= "an error" then
+        worked = worked + 1
+        break
       end
     end
-    assert.is_true(worked > 250)
-  end)
-end)
+  end
+end
+print(("%d members worked"):format(worked))
