@@ -4,6 +4,7 @@ project(kipup VERSION 0.1.0 DESCRIPTION "A Lua-scriptable gameplay runtime" LANG
 option(KIPUP_LUA "Build the Lua bindings and the command line" ON)
 option(KIPUP_TESTS "Build the tests of the core, if cmocka is found" ON)
 option(KIPUP_BENCHMARKS "Build the benchmarks and their peers" OFF)
+option(KIPUP_FUZZ "Build the fuzzers; needs clang and KIPUP_SANITIZE" OFF)
 option(KIPUP_STRICT "Treat warnings as errors" OFF)
 set(KIPUP_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
@@ -24,6 +25,7 @@ if(KIPUP_TESTS)
     # Its own CMakeLists.txt is for an installed kipup. This is for the compiler and the linters.
     add_executable(example_host examples/host/main.c)
     target_link_libraries(example_host PRIVATE kipup_lua)
+    add_subdirectory(spec/fuzz)
   endif()
 endif()
 if(KIPUP_BENCHMARKS)

@@ -28,6 +28,14 @@ if(KIPUP_SANITIZE)
     -fno-omit-frame-pointer -O1 -g1)
   add_link_options(-fsanitize=${KIPUP_SANITIZE})
 endif()
+if(KIPUP_FUZZ)
+  # Counters alone cost the other tests little, so one build serves them and the fuzzers.
+  add_compile_options(-fsanitize-coverage=inline-8bit-counters,pc-table)
+  # The stock interpreter preloads the sanitizer's library, and passes it on to the programs it starts.
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-runtime-dir
+    OUTPUT_VARIABLE sanitizer_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
+  add_link_options(-shared-libasan "LINKER:-rpath,${sanitizer_folder}")
+endif()
 
 # Adds each folder in `parent` that has a CMakeLists.txt.
 function(add_subdirectories_of parent)

@@ -5,7 +5,7 @@ BUILD_PACKAGES=(
   lua5.4 liblua5.4-dev lua-argparse lua-dkjson libcglm-dev libstb-dev libxxhash-dev
   libassimp-dev libenet-dev libsdl2-dev libegl1 libegl-mesa0 libgl1-mesa-dri fonts-dejavu-core
 )
-TEST_PACKAGES=(lua-busted libcmocka-dev g++ clang xvfb xauth xdotool)
+TEST_PACKAGES=(lua-busted libcmocka-dev g++ clang libclang-rt-dev xvfb xauth xdotool)
 CROSS_PACKAGES=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 LINT_PACKAGES=(clang-format clang-tidy lua-check git)
 PACKAGE_PACKAGES=(dpkg-dev file git luarocks make zip unzip)

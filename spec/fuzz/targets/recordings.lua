@@ -1,0 +1,65 @@
+-- The blocks of a recording, in a sound envelope. It is played with this game's script, never its own.
+local container = require "kipup.storage.container"
+local fuzz = require "spec.fuzz.support"
+local graphs = require "spec.support.graphs"
+local kipup = require "kipup"
+local mutations = require "spec.fuzz.mutations"
+
+local GAME = require("spec.support.saved_scenes").GAME
+
+local OPTIONS = { game = GAME, on_error = function(failure) fuzz.judge(nil, "script", failure.message) end }
+
+local function record(options, play)
+  local world <close> = kipup.world { on_error = function() end }
+  local recorder = assert(world:record(fuzz.path "game.rec", options))
+  world:start(GAME, options.args)
+  world.input:set("pull", true)
+  world:step(2)
+  play(world)
+  world.input:set("move", kipup.up)
+  world:step(2)
+  assert(recorder:close())
+  return mutations.join((container.open(container.RECORDING, fuzz.read "game.rec")))
+end
+
+local function reload_and_type(world)
+  assert(world:reload(GAME))
+  world:step()
+  world:evaluate "1"
+end
+
+local function act_as_host(world)
+  world:actor():send("knock", world:actor(), { 1 })
+  world:step()
+  world:spawn "Clerk"
+end
+
+local function run_away(world)
+  assert(kipup.set_limits { time = 0.01 })
+  world:actor():task(function()
+    while true do world.memory.busy = true end
+  end)
+  world:step()
+  kipup.set_limits()
+end
+
+return {
+  seeds = function()
+    local typed = record({ game = GAME, args = { "a" } }, reload_and_type)
+    return { typed, record({}, act_as_host), record({ game = GAME }, run_away) }
+  end,
+  run = function(bytes)
+    local path = fuzz.write("game.rec", graphs.seal(container.RECORDING, mutations.split(bytes)))
+    local replay = fuzz.judge(kipup.replay(path, OPTIONS))
+    if replay then
+      fuzz.judge(replay:verify())
+      fuzz.judge(replay:seek(replay.last_tick))
+      fuzz.judge(replay:seek(replay.first_tick))
+      replay:edited_files()
+      replay.world:close()
+    end
+    kipup.set_limits()
+    return replay ~= nil
+  end,
+  mutate = function(bytes) return mutations.one_part(bytes, mutations.graph) end,
+}
