@@ -105,14 +105,13 @@ void kp_characters_remove(kp_world *world, int index) {
   kp_slots_release(&world->characters->slots, index);
 }
 
-kp_mover kp_characters_mover(kp_world *world, int index, float height, kp_character *self) {
+void kp_characters_mover(kp_world *world, int index, float height, kp_mover *mover) {
   const kp_character_record *record = kp_characters_at(world, index);
-  *self = kp_characters_handle(world, index);
-  kp_filter filter = kp_mover_filter(world, kp_body_at(world, record->body)->layer, self);
-  kp_mover mover = kp_mover_make(world, &record->profile, record->least_up, height, filter);
-  mover.origin = record->state.position;
-  mover.feet = record->state.remainder;
-  return mover;
+  kp_mover_start(mover, world, &record->profile, record->least_up, height);
+  mover->self = kp_characters_handle(world, index);
+  kp_mover_filter(&mover->filter, world, kp_body_at(world, record->body)->layer, &mover->self);
+  mover->origin = record->state.position;
+  mover->feet = record->state.remainder;
 }
 
 static void resize_capsule(kp_world *world, kp_character_record *record) {
@@ -179,9 +178,9 @@ void kp_characters_place(kp_world *world, int index, kp_vec3 position, kp_vec3 f
 }
 
 bool kp_characters_fits(kp_world *world, int index, kp_vec3 position, int *obstacle) {
-  kp_character self;
   float height = kp_characters_at(world, index)->profile.height;
-  kp_mover mover = kp_characters_mover(world, index, height, &self);
+  kp_mover mover;
+  kp_characters_mover(world, index, height, &mover);
   mover.origin = position;
   mover.feet = KP_ZERO;
   mover.minds_props = true;

@@ -58,8 +58,8 @@ static inline float kp_characters_allowed_height(const kp_character_record *reco
 // KP_MISUSE unless the profile is that of a body with a size.
 kp_status kp_check_body_profile(const kp_profile *profile, kp_error *error);
 
-// A mover where the character is, of the given height. It keeps `self`, which this fills in.
-kp_mover kp_characters_mover(kp_world *world, int index, float height, kp_character *self);
+// Starts a mover where the character is, of the given height.
+void kp_characters_mover(kp_world *world, int index, float height, kp_mover *mover);
 
 // Gives the capsule the place and the height of the state. The height stays if memory runs out.
 void kp_characters_update_capsule(kp_world *world, int index, bool teleports);

@@ -69,8 +69,8 @@ static kp_vec3 carry(kp_world *world, int index, int platform) {
   state->ground_pose = now;
   if (kp_length_squared(motion) == 0) return KP_ZERO;
 
-  kp_character self;
-  kp_mover mover = kp_characters_mover(world, index, state->height, &self);
+  kp_mover mover;
+  kp_characters_mover(world, index, state->height, &mover);
   mover.filter.kinds = KP_STATIC_BODIES | KP_KINEMATIC_BODIES;
   mover.unseen = platform;
   kp_mover_slide(&mover, motion, false);
@@ -102,8 +102,8 @@ static void catch_up_with_platform(kp_world *world, int index) {
 int kp_headroom_obstacle(kp_world *world, int index, float height) {
   float present = kp_characters_at(world, index)->state.height;
   if (height <= present) return -1;
-  kp_character self;
-  kp_mover mover = kp_characters_mover(world, index, present, &self);
+  kp_mover mover;
+  kp_characters_mover(world, index, present, &mover);
   kp_touch ceiling;
   return kp_mover_sweep(&mover, (kp_vec3){0, height - present, 0}, &ceiling) ? ceiling.slot : -1;
 }
@@ -205,8 +205,8 @@ void kp_move_character(kp_world *world, int index, const kp_character_input *inp
   change_height(world, index, input->height);
   if (input->jump > 0 && !record->flying) take_off(state, input->jump);
 
-  kp_character self;
-  kp_mover mover = kp_characters_mover(world, index, state->height, &self);
+  kp_mover mover;
+  kp_characters_mover(world, index, state->height, &mover);
   kp_vec3 wish = kp_scale(input->velocity, world->tick_seconds);
   if (!record->flying) wish.y = 0;
   kp_mover_expect(&mover, kp_add_scaled(wish, state->momentum, world->tick_seconds));
@@ -226,8 +226,8 @@ void kp_move_character(kp_world *world, int index, const kp_character_input *inp
 
 void kp_ground_character(kp_world *world, int index) {
   kp_character_record *record = kp_characters_at(world, index);
-  kp_character self;
-  kp_mover mover = kp_characters_mover(world, index, record->state.height, &self);
+  kp_mover mover;
+  kp_characters_mover(world, index, record->state.height, &mover);
   kp_touch ground;
   bool grounded = !record->flying && kp_mover_settle(&mover, short_descent(&mover), &ground);
   store_ground(world, grounded ? &ground : NULL, &record->state);

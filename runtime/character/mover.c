@@ -19,15 +19,16 @@ typedef struct kp_fence {
   bool is_face; // Whether the plane is still a triangle's own.
 } kp_fence;
 
-kp_filter kp_mover_filter(const kp_world *world, int layer, const kp_character *self) {
+void kp_mover_filter(kp_filter *filter, const kp_world *world, int layer,
+                     const kp_character *self) {
   uint32_t layers = world->collision->collides[layer];
   uint32_t kinds = KP_STATIC_BODIES | KP_KINEMATIC_BODIES | KP_DYNAMIC_BODIES;
   kinds |= KP_CHARACTER_CAPSULES | (layers >> KP_LAYER_RAGDOLL & 1 ? KP_RAGDOLL_BONES : 0);
-  return (kp_filter){.layers = layers,
-                     .kinds = kinds,
-                     .triggers = KP_TRIGGERS_IGNORE,
-                     .ignored_characters = self,
-                     .ignored_character_count = self->id != 0};
+  *filter = (kp_filter){.layers = layers,
+                        .kinds = kinds,
+                        .triggers = KP_TRIGGERS_IGNORE,
+                        .ignored_characters = self,
+                        .ignored_character_count = self->id != 0};
 }
 
 // Ground at exactly the profile's slope is walkable, and a sheer wall never is.
@@ -35,22 +36,23 @@ float kp_least_up_of(const kp_profile *profile) {
   return kp_max(kp_cosf(profile->slope) - 1e-4F, 0.02F);
 }
 
-kp_mover kp_mover_make(kp_world *world, const kp_profile *profile, float least_up, float height,
-                       kp_filter filter) {
-  return (kp_mover){
-      .world = world,
-      .near = &world->characters->surroundings,
-      .filter = filter,
-      .unseen = -1,
-      .gathered = KP_EMPTY_BOUNDS,
-      .radius = profile->radius + profile->margin / 2,
-      .skin = profile->margin / 2,
-      .low = profile->radius,
-      .high = kp_max(height - profile->radius, profile->radius),
-      .step = profile->step,
-      .least_up = least_up,
-      .steepest = sqrtf(1 - least_up * least_up) / least_up,
-  };
+// Field by field, since clearing the bumps would take longer than all the rest.
+void kp_mover_start(kp_mover *mover, kp_world *world, const kp_profile *profile, float least_up,
+                    float height) {
+  mover->world = world;
+  mover->near = &world->characters->surroundings;
+  mover->unseen = -1;
+  mover->minds_props = mover->has_probed = false;
+  mover->gathered = KP_EMPTY_BOUNDS;
+  mover->origin = mover->feet = KP_ZERO;
+  mover->radius = profile->radius + profile->margin / 2;
+  mover->skin = profile->margin / 2;
+  mover->low = profile->radius;
+  mover->high = kp_max(height - profile->radius, profile->radius);
+  mover->step = profile->step;
+  mover->least_up = least_up;
+  mover->steepest = sqrtf(1 - least_up * least_up) / least_up;
+  mover->bump_count = 0;
 }
 
 void kp_surroundings_free(kp_surroundings *near) {
@@ -108,8 +110,8 @@ static void gather(kp_mover *mover, kp_bounds bounds) {
 void kp_mover_expect(kp_mover *mover, kp_vec3 motion) {
   float length = kp_length(motion);
   float rise = length * kp_min(mover->steepest, 4);
-  kp_bounds bounds =
-      kp_bounds_grown(swept_bounds(mover, motion), length / 2 + 10 * KP_MOVER_TOLERANCE);
+  float swerve = kp_min(length / 2, mover->radius / 4) + 10 * KP_MOVER_TOLERANCE;
+  kp_bounds bounds = kp_bounds_grown(swept_bounds(mover, motion), swerve);
   bounds.lower.y -= mover->step + 2 * rise;
   bounds.upper.y += rise;
   gather(mover, bounds);
@@ -208,11 +210,12 @@ static bool meet_face(const kp_mover *mover, int index, kp_vec3 motion, kp_touch
 }
 
 static inline bool may_meet(const kp_mover *mover, const kp_fence *fence, kp_vec3 motion,
-                            float before) {
+                            kp_bounds bounds, float before) {
   float gap = kp_dot(fence->normal, mover->feet) - fence->offset;
   float approach = -kp_dot(fence->normal, motion);
   if (kp_min(gap, gap - approach) >= -KP_MOVER_TOLERANCE) return false;
-  return approach <= 0 || gap - approach * before < -CREEP;
+  return (approach <= 0 || gap - approach * before < -CREEP) &&
+         kp_bounds_overlap(bounds, fence->bounds);
 }
 
 // Faces go first, because an early hit rules most other pieces out.
@@ -223,8 +226,7 @@ bool kp_mover_sweep(kp_mover *mover, kp_vec3 motion, kp_touch *touch) {
   float first = 1;
   int left = 0;
   for (int i = 0; i < count; i++) {
-    if (!may_meet(mover, &near->fences[i], motion, first)) continue;
-    if (!kp_bounds_overlap(bounds, near->fences[i].bounds)) continue;
+    if (!may_meet(mover, &near->fences[i], motion, bounds, first)) continue;
     if (meet_face(mover, i, motion, touch)) {
       first = touch->fraction;
     } else {
@@ -234,8 +236,7 @@ bool kp_mover_sweep(kp_mover *mover, kp_vec3 motion, kp_touch *touch) {
   bounds = swept_bounds(mover, kp_scale(motion, kp_max(first, 0)));
   for (int place = 0; place < left; place++) {
     int i = near->undecided[place];
-    if (!may_meet(mover, &near->fences[i], motion, first)) continue;
-    if (!kp_bounds_overlap(bounds, near->fences[i].bounds)) continue;
+    if (!may_meet(mover, &near->fences[i], motion, bounds, first)) continue;
     if (meet(mover, i, motion, first, touch)) first = touch->fraction;
   }
   return first < 1;

@@ -34,8 +34,9 @@ typedef struct kp_mover {
   kp_world *world;
   kp_surroundings *near;
   kp_filter filter;
-  int unseen;       // The slot of one more body to leave out, or -1.
-  bool minds_props; // Whether a prop that only leans on the body overlaps it.
+  kp_character self; // For the filter to point at, so a mover is never copied.
+  int unseen;        // The slot of one more body to leave out, or -1.
+  bool minds_props;  // Whether a prop that only leans on the body overlaps it.
   kp_bounds gathered;
   bool has_probed;
 
@@ -53,14 +54,14 @@ typedef struct kp_mover {
 } kp_mover;
 
 // Admits what collides with `layer`, but for `*self`, which may be none and must outlive it.
-kp_filter kp_mover_filter(const kp_world *world, int layer, const kp_character *self);
+void kp_mover_filter(kp_filter *filter, const kp_world *world, int layer, const kp_character *self);
 
 // The y of the steepest normal that a profile stands on.
 float kp_least_up_of(const kp_profile *profile);
 
-// A mover at the world's origin, until its own `origin` is set.
-kp_mover kp_mover_make(kp_world *world, const kp_profile *profile, float least_up, float height,
-                       kp_filter filter);
+// Sets all but the filter. The mover is at the world's origin, until its own `origin` is set.
+void kp_mover_start(kp_mover *mover, kp_world *world, const kp_profile *profile, float least_up,
+                    float height);
 
 void kp_surroundings_free(kp_surroundings *near);
 

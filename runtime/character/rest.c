@@ -17,7 +17,8 @@ bool kp_character_rests(kp_world *world, int index, const kp_character_input *in
   const kp_character_record *record = kp_characters_at(world, index);
   if (!is_idle(record, input) || record->rested != stamp_of(world, record)) return false;
   kp_character self = kp_characters_handle(world, index);
-  kp_filter filter = kp_mover_filter(world, kp_body_at(world, record->body)->layer, &self);
+  kp_filter filter;
+  kp_mover_filter(&filter, world, kp_body_at(world, record->body)->layer, &self);
   filter.kinds &= ~(uint32_t)KP_STATIC_BODIES;
   kp_bounds bounds = kp_body_bounds(kp_body_at(world, record->body));
   int **slots = &world->characters->surroundings.slots;

@@ -70,8 +70,9 @@ kp_status kp_world_try_move(kp_world *world, const kp_trial *trial, kp_trial_res
                             kp_error *error) {
   KP_TRY(check_trial(world, trial, error));
   const kp_profile *profile = &trial->profile;
-  kp_filter filter = kp_mover_filter(world, layer_of(world, trial->ignore), &trial->ignore);
-  kp_mover mover = kp_mover_make(world, profile, kp_least_up_of(profile), profile->height, filter);
+  kp_mover mover;
+  kp_mover_start(&mover, world, profile, kp_least_up_of(profile), profile->height);
+  kp_mover_filter(&mover.filter, world, layer_of(world, trial->ignore), &trial->ignore);
   mover.origin = trial->from;
   if (!trial->characters) mover.filter.kinds &= ~(KP_CHARACTER_CAPSULES | KP_RAGDOLL_BONES);
   kp_mover_recover(&mover);

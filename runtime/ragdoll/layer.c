@@ -70,6 +70,14 @@ void kp_ragdoll_activate(kp_world *world, const kp_ragdoll_record *ragdoll) {
 static inline void for_each_active(kp_world *world, ragdoll_stage *stage) {
   const kp_ragdolls *all = world->ragdolls;
   for (int word = 0; word < kp_array_count(all->active); word++) {
+    // Records lie far apart, and one that only walks has less work than the wait for its memory.
+    for (uint64_t left = all->active[word]; left; left &= left - 1) {
+      const kp_ragdoll_record *ragdoll = all->records[word * 64 + __builtin_ctzll(left)];
+      __builtin_prefetch(ragdoll);
+      __builtin_prefetch(&ragdoll->simulated);
+      __builtin_prefetch(&ragdoll->flinching);
+      __builtin_prefetch(&ragdoll->mixer.count);
+    }
     for (uint64_t left = all->active[word]; left; left &= left - 1) {
       stage(world, all->records[word * 64 + __builtin_ctzll(left)]);
     }
