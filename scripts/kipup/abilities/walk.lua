@@ -100,6 +100,7 @@ end
 
 ---@return true?, string?, string?
 function Walk:plan()
+  if self.character.mode ~= "standing" then return fallen() end
   local goal = self:goal()
   if not goal then return nil, "gone", "the target is gone" end
   local began = self.actor.world.tick
@@ -131,27 +132,6 @@ function Walk:next_leg()
   return true
 end
 
----A body that is moving gets time to pass. With no way round it, so does any that could move.
----@param body kipup.Body
----@param ahead kipup.vec3 Where the sweep was to go.
----@param reached kipup.vec3 Where the body stopped it.
----@return true?, string?, string?
-function Walk:get_past(body, ahead, reached)
-  local route, patience = self.route, self.patience
-  if obstructions.is_moving(self.actor, body) and obstructions.wait_out(self, body, ahead, patience) then
-    return self:plan()
-  end
-  local going, code, detail = nil, "blocked", ("%s is in the way"):format(body) ---@type true?, string?, string?
-  if body.alive and route:can_go_round() then
-    route:go_round(body, reached, ahead - self.character.position)
-    going, code, detail = self:plan()
-    if code == "blocked" then table.remove(route.blockers) end
-  end
-  if code ~= "blocked" or body.alive and body.motion == "static" then return going, code, detail end
-  if obstructions.wait_out(self, body, ahead, 2 * patience) then return self:plan() end
-  return nil, code, detail
-end
-
 ---Tries the next stretch of the leg with the real body, before the walker gets there.
 ---@param tick integer
 ---@param here kipup.vec3
@@ -168,7 +148,9 @@ function Walk:sweep_ahead(tick, here)
   if clear or code == "other_floor" or body == self.target then return true end
   ---@cast reached -nil
   if self.swerved and self.route.space then return self:plan() end
-  if body and (body.motion ~= "static" or self.route:can_go_round()) then return self:get_past(body, ahead, reached) end
+  if body and (body.motion ~= "static" or self.route:can_go_round()) then
+    return obstructions.get_past(self, body, ahead, reached)
+  end
   -- With no other way it goes on for as long as it can, which may be far enough.
   self.sweep_at = 0
   if here:distance(reached) > stride + EXACTLY then return true end
@@ -220,8 +202,10 @@ end
 ---Whether it has come to the end of a leg as seen from above, but on another floor.
 ---@return boolean
 function Walk:is_off_its_floor()
-  local character = self.character
-  if not character.grounded then return false end
+  local character, space = self.character, self.route.space
+  if not space or space.kind == "grid" or not character.grounded or self.route:is_afloat(self.route.leg) then
+    return false
+  end
   local _, y = character:locate()
   local slack = character.profile.step + (self.distance or 0)
   return math.abs(self.aim.y - y) > character.height + slack
@@ -263,7 +247,7 @@ function Walk:advance()
   local route, distance = self.route, self:steer()
   local is_ending = distance <= self.corner or distance + route.beyond <= self.short
   if not is_ending then return false end
-  if route.space and route.space.kind == "navmesh" and self:is_off_its_floor() then
+  if self:is_off_its_floor() then
     local planned, code, detail = self:plan()
     if not planned then return nil, code, detail end
     distance = self:steer()

@@ -1,5 +1,5 @@
--- What a walker does about a body in its way that may leave by itself, such as a door that is
--- sliding open or a passing cart.
+-- What a walker does about a body in its way. It may leave by itself, as a door that is sliding
+-- open or a passing cart does.
 local obstructions = {}
 
 local LOOK_SECONDS = 0.1
@@ -9,7 +9,7 @@ local CREEPING = 0.1 -- Metres a second. A slower prop is only settling.
 ---@param actor kipup.Actor
 ---@param body kipup.Body
 ---@return boolean
-function obstructions.is_moving(actor, body)
+local function is_moving(actor, body)
   if body.motion == "static" then return false end
   if body.motion == "dynamic" then return body.velocity:length() > CREEPING end
   local position, rotation = body.position, body.rotation
@@ -23,7 +23,7 @@ end
 ---@param ahead kipup.vec3 A place on the walker's way, past where the body stops it.
 ---@param seconds number The longest that one walk waits for one body, all told.
 ---@return boolean ended False if the time ran out.
-function obstructions.wait_out(walk, body, ahead, seconds)
+local function wait_out(walk, body, ahead, seconds)
   local character, waited = walk.character, walk.waited
   while (waited[body] or 0) < seconds do
     waited[body] = (waited[body] or 0) + LOOK_SECONDS
@@ -40,6 +40,28 @@ function obstructions.wait_out(walk, body, ahead, seconds)
     walk:renew_patience()
   end
   return false
+end
+
+---A body that is moving gets time to pass. With no way round it, so does any that could move.
+---@param walk kipup.Walk
+---@param body kipup.Body
+---@param ahead kipup.vec3 Where the sweep was to go.
+---@param reached kipup.vec3 Where the body stopped it.
+---@return true?, string?, string?
+function obstructions.get_past(walk, body, ahead, reached)
+  local route, patience = walk.route, walk.patience
+  if is_moving(walk.actor, body) and wait_out(walk, body, ahead, patience) then
+    return walk:plan()
+  end
+  local going, code, detail = nil, "blocked", ("%s is in the way"):format(body) ---@type true?, string?, string?
+  if body.alive and route:can_go_round() then
+    route:go_round(body, reached, ahead - walk.character.position)
+    going, code, detail = walk:plan()
+    if code == "blocked" then table.remove(route.blockers) end
+  end
+  if code ~= "blocked" or body.alive and body.motion == "static" then return going, code, detail end
+  if wait_out(walk, body, ahead, 2 * patience) then return walk:plan() end
+  return nil, code, detail
 end
 
 return obstructions
