@@ -50,15 +50,15 @@ static inline void sample_scenarios(scenario **all, int count) {
   arrsetlen(*all, count);
 }
 
-// The length of the path that kipup finds, which is checked unless it is smoothed.
-static inline double find_length(kp_space *space, const scenario *wanted, bool smooth,
-                                 kp_path *path) {
+static inline void find_path(kp_space *space, const scenario *wanted, bool smooth, kp_path *path) {
   kp_path_request request = {.smooth = smooth, .cache = KP_CACHE_OFF};
   kp_cells_center(space, wanted->from, &request.from, NULL);
   kp_cells_center(space, wanted->to, &request.to, NULL);
   require(kp_space_find_path(space, &request, path, NULL) == KP_OK, "kipup found no path");
-  require(smooth || fabs(path->length - wanted->length) < 0.006, "kipup found a wrong length");
-  return path->length;
+}
+
+static inline void check_length(const kp_path *path, const scenario *wanted) {
+  require(fabs(path->length - wanted->length) < 0.006, "kipup found a wrong length");
 }
 
 #endif

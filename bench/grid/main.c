@@ -1,24 +1,34 @@
 // Grid search beside a plain A*, and the cost of an edit beside that of a rebuild.
 //
-//   grid [QUERIES [MAP...]]     QUERIES is 100 a map by default, and 0 for all
+//   grid [QUERIES [MAP...]]     QUERIES for each map, or 0 for all of its scenarios
 #include <malloc.h>
 
 #include "base/random.h"
 #include "kipup/nav/grid.h"
+#include "nav/lattice/cell_math.h"
 #include "plain_astar.h"
 #include "scenarios.h"
 
-enum { EDITS = 2000, OTHERS = 37 };
+enum { EDITS = 2000, PATCH = 8, MOST_WEIGHT = 5, WEIGHTED_SHARE = 16 };
+
+// By default each map has about as many scenarios as the plain A* answers in a second.
+static const struct {
+  const char *name;
+  int queries;
+} maps[] = {{"arena2", 0},         {"den520d", 0},          {"brc202d", 600},
+            {"AR0011SR", 800},     {"Aftershock", 500},     {"Aurora", 150},
+            {"Paris_1_512", 400},  {"32room_000", 250},     {"8room_000", 200},
+            {"maze512-16-0", 100}, {"random512-10-0", 600}, {"random512-35-0", 200}};
 
 typedef struct scene {
   char *text;
-  scenario *scenarios, *others;
+  scenario *scenarios;
   kp_space *grid;
   kp_cell size;
-  bool smooth;
   kp_path path;
-  double total_length;
-  uint8_t *free_cells; // With a border, for the plain A*.
+  double length, cost, plain_cost; // Sums over the last run.
+  // For the plain A*, with a border. `weights` is NULL until the map is given some.
+  uint8_t *free_cells, *weights;
   plain_search plain;
 } scene;
 
@@ -29,7 +39,10 @@ static uint32_t octile(int x, int z) {
                : (z - x) * PLAIN_STRAIGHT + x * PLAIN_DIAGONAL;
 }
 
-static double plain_astar(scene *map, const scenario *wanted) {
+// Inlined twice, so that a map without weights pays nothing for them. With them a move is half in
+// each of its cells, and costs count in halves.
+static inline __attribute__((always_inline)) double plain_astar(scene *map, const scenario *wanted,
+                                                                bool weighted) {
   static const int move_x[8] = {1, 0, -1, 0, 1, -1, -1, 1};
   static const int move_z[8] = {0, 1, 0, -1, 1, 1, -1, -1};
   int stride = map->size.x + 2;
@@ -45,38 +58,44 @@ static double plain_astar(scene *map, const scenario *wanted) {
     for (int move = 0; move < 8; move++) {
       int step = move_x[move] + move_z[move] * stride;
       if (!(here[step] & here[move_x[move]] & here[move_z[move] * stride])) continue;
-      uint32_t cost = search->nodes[node].cost + (move < 4 ? PLAIN_STRAIGHT : PLAIN_DIAGONAL);
+      uint32_t cost = move < 4 ? PLAIN_STRAIGHT : PLAIN_DIAGONAL;
+      if (weighted) cost *= map->weights[node] + map->weights[node + step];
+      cost += search->nodes[node].cost;
       if (!plain_improves(search, node + step, cost)) continue;
-      plain_open(search, node + step, node, cost, octile(x + move_x[move], z + move_z[move]));
+      plain_open(search, node + step, node, cost,
+                 octile(x + move_x[move], z + move_z[move]) << weighted);
     }
   }
-  return (double)search->nodes[goal].cost / PLAIN_STRAIGHT;
+  return (double)search->nodes[goal].cost / (PLAIN_STRAIGHT << weighted);
 }
 
 static double run_plain(void *context) {
   scene *map = context;
+  map->plain_cost = 0;
   double start = kp_clock_thread_seconds();
   for (int i = 0; i < kp_array_count(map->scenarios); i++) {
-    double length = plain_astar(map, &map->scenarios[i]);
-    require(fabs(length - map->scenarios[i].length) < 0.02, "the plain A* found a wrong length");
+    const scenario *wanted = &map->scenarios[i];
+    double cost = map->weights ? plain_astar(map, wanted, true) : plain_astar(map, wanted, false);
+    require(map->weights || fabs(cost - wanted->length) < 0.02,
+            "the plain A* found a wrong length");
+    map->plain_cost += cost;
   }
   return kp_clock_thread_seconds() - start;
 }
 
-// A* has just emptied the processor's caches, which a sample is too short to make up for as a whole
-// file would. So other scenarios go first, untimed.
-static double run_ours(void *context) {
-  scene *map = context;
-  for (int i = 0; i < kp_array_count(map->others); i++) {
-    find_length(map->grid, &map->others[i], map->smooth, &map->path);
-  }
-  map->total_length = 0;
+static double run_ours(scene *map, bool smooth) {
+  map->length = map->cost = 0;
   double start = kp_clock_thread_seconds();
   for (int i = 0; i < kp_array_count(map->scenarios); i++) {
-    map->total_length += find_length(map->grid, &map->scenarios[i], map->smooth, &map->path);
+    find_path(map->grid, &map->scenarios[i], smooth, &map->path);
+    if (!smooth && !map->weights) check_length(&map->path, &map->scenarios[i]);
+    map->length += map->path.length;
+    map->cost += map->path.cost;
   }
   return kp_clock_thread_seconds() - start;
 }
+
+static double run_smoothed(void *map) { return run_ours(map, true); }
 
 static size_t allocated_bytes(void) {
   struct mallinfo2 heap = mallinfo2();
@@ -91,7 +110,7 @@ static double rebuild(scene *map) {
   require(status == KP_OK, "the map did not load");
   scenario nowhere = {map->scenarios[0].from, map->scenarios[0].from, 0};
   double start = kp_clock_thread_seconds();
-  find_length(map->grid, &nowhere, false, &map->path);
+  find_path(map->grid, &nowhere, false, &map->path);
   return kp_clock_thread_seconds() - start;
 }
 
@@ -144,70 +163,106 @@ static void prepare_plain(scene *map) {
   }
 }
 
+// Half of the patches are plain ground, and the rest weigh from 2 to MOST_WEIGHT.
+static void add_weights(scene *map) {
+  kp_random random = {2};
+  int stride = map->size.x + 2;
+  map->weights = calloc((size_t)stride * (map->size.z + 2), 1);
+  for (int z = 0; z < map->size.z; z += PATCH) {
+    for (int x = 0; x < map->size.x; x += PATCH) {
+      int weight = kp_most(MOST_WEIGHT - (int)kp_random_below(&random, 2 * MOST_WEIGHT - 2), 1);
+      kp_cell_box patch = {{x, 0, z}, {x + PATCH - 1, 0, z + PATCH - 1}};
+      patch = kp_cell_box_grown(patch, 0, map->size);
+      kp_grid_fill(map->grid, patch, &(kp_grid_cell){.weight = weight}, KP_GRID_WEIGHT, NULL);
+      KP_FOR_CELLS(at, patch) map->weights[(at.z + 1) * stride + at.x + 1] = weight;
+    }
+  }
+}
+
+// Gives the speed-up of the smoothed search.
+static double compare_weighted(scene *map) {
+  add_weights(map);
+  sample_scenarios(&map->scenarios, kp_array_count(map->scenarios) / WEIGHTED_SHARE + 1);
+  bench_times times = bench_alternate(run_smoothed, run_plain, map);
+  require(map->cost <= map->plain_cost * (1 + 1e-5), "kipup found a dearer way");
+  run_ours(map, false);
+  require(fabs(map->cost / map->plain_cost - 1) < 1e-5, "kipup found a wrong cost");
+  return times.peer / times.ours;
+}
+
 typedef struct summary {
+  int maps;
   double logs[2]; // Of the speed-ups, cell by cell and smoothed.
-  double least_speed_up, dearest_edit;
+  double least_speed_up, least_weighted, dearest_edit;
 } summary;
 
-static void measure(const char *name, int count, summary *all) {
-  scene map = {read_data("grid", name, ".map"), .scenarios = read_scenarios(name, count)};
-  map.others = read_scenarios(name, OTHERS);
-  size_t before = allocated_bytes();
-  double rebuilds[3] = {rebuild(&map), rebuild(&map), rebuild(&map)};
-  double megabytes = (double)(allocated_bytes() - before) / 1e6;
-  double rebuilt = bench_median(rebuilds, 3);
-  prepare_plain(&map);
-  double edited = edit(&map);
-
+// Nothing is warmed up, and the smoothed run meets the caches as the plain A* has left them.
+static void compare(scene *map, summary *all) {
   double times[3][99];
   double lengths[2] = {0};
   int runs = bench_run_count();
   for (int run = 0; run < runs; run++) {
-    times[2][run] = run_plain(&map);
-    for (int smooth = 0; smooth < 2; smooth++) {
-      map.smooth = smooth;
-      times[map.smooth][run] = run_ours(&map);
-      lengths[map.smooth] = map.total_length;
+    times[2][run] = run_plain(map);
+    for (int smooth = 1; smooth >= 0; smooth--) {
+      times[smooth][run] = run_ours(map, smooth);
+      lengths[smooth] = map->length;
     }
   }
+  int count = kp_array_count(map->scenarios);
   double micros[3];
-  for (int i = 0; i < 3; i++) {
-    micros[i] = bench_median(times[i], runs) * 1e6 / kp_array_count(map.scenarios);
-  }
+  for (int i = 0; i < 3; i++) micros[i] = bench_median(times[i], runs) * 1e6 / count;
   for (int i = 0; i < 2; i++) all->logs[i] += log(micros[2] / micros[i]);
   all->least_speed_up = fmin(all->least_speed_up, micros[2] / micros[1]);
-  all->dearest_edit = fmax(all->dearest_edit, 100 * edited / rebuilt);
-  printf("%-15s %8.0f %8.1f %6.1f %9.1f %6.1f %7.1f%% %8.1f %5.1f %8.2f %6.3f%%\n", name, micros[2],
-         micros[0], micros[2] / micros[0], micros[1], micros[2] / micros[1],
-         100 - 100 * lengths[1] / lengths[0], rebuilt * 1e3, megabytes, edited * 1e6,
+  printf(" %7d %7.0f %8.1f %6.1f %9.1f %6.1f %7.1f%%", count, micros[2], micros[0],
+         micros[2] / micros[0], micros[1], micros[2] / micros[1],
+         100 - 100 * lengths[1] / lengths[0]);
+}
+
+static void measure(const char *name, int count, summary *all) {
+  scene map = {read_data("grid", name, ".map"), .scenarios = read_scenarios(name, count)};
+  size_t before = allocated_bytes();
+  double rebuilds[3] = {rebuild(&map), rebuild(&map), rebuild(&map)};
+  double rebuilt = bench_median(rebuilds, 3);
+  run_smoothed(&map); // So that the memory counts what searches keep, as well as cells and tables.
+  double megabytes = (double)(allocated_bytes() - before) / 1e6;
+  prepare_plain(&map);
+  double edited = edit(&map);
+
+  printf("%-15s", name);
+  compare(&map, all);
+  double weighted = compare_weighted(&map);
+  printf(" %8.2f %9.1f %5.1f %7.2f %6.3f%%\n", weighted, rebuilt * 1e3, megabytes, edited * 1e6,
          100 * edited / rebuilt);
   fflush(stdout);
+  all->maps++;
+  all->least_weighted = fmin(all->least_weighted, weighted);
+  all->dearest_edit = fmax(all->dearest_edit, 100 * edited / rebuilt);
 
   kp_space_release(map.grid);
   kp_path_free(&map.path);
   plain_free(&map.plain);
   free(map.free_cells);
+  free(map.weights);
   arrfree(map.text);
   arrfree(map.scenarios);
-  arrfree(map.others);
 }
 
 int main(int count, char **arguments) {
-  static char *maps[] = {"arena2",     "den520d",      "brc202d",        "AR0011SR",
-                         "Aftershock", "Aurora",       "Paris_1_512",    "32room_000",
-                         "8room_000",  "maze512-16-0", "random512-10-0", "random512-35-0"};
-  int queries = count > 1 ? (int)strtol(arguments[1], NULL, 10) : 100;
-  char **names = count > 2 ? arguments + 2 : maps;
-  int map_count = count > 2 ? count - 2 : KP_COUNT_OF(maps);
-  puts("map                A* us kipup us  times smooth us  times  shorter tables ms   MB  edit us "
-       "of them");
-  summary all = {.least_speed_up = INFINITY};
-  for (int i = 0; i < map_count; i++) measure(names[i], queries, &all);
-  bench_target("grids, cell by cell", "times a plain A*", exp(all.logs[0] / map_count),
+  int queries = count > 1 ? (int)strtol(arguments[1], NULL, 10) : -1;
+  puts("map             queries   A* us kipup us  times smooth us  times  shorter weighted "
+       "tables ms    MB edit us of them");
+  summary all = {.least_speed_up = INFINITY, .least_weighted = INFINITY};
+  for (int i = 2; i < count; i++) measure(arguments[i], queries, &all);
+  for (int i = 0; count <= 2 && i < KP_COUNT_OF(maps); i++) {
+    measure(maps[i].name, queries < 0 ? maps[i].queries : queries, &all);
+  }
+  bench_target("grids, cell by cell", "times a plain A*", exp(all.logs[0] / all.maps),
                BENCH_AT_LEAST, 45);
-  bench_target("grids, smoothed", "times a plain A*", exp(all.logs[1] / map_count), BENCH_AT_LEAST,
+  bench_target("grids, smoothed", "times a plain A*", exp(all.logs[1] / all.maps), BENCH_AT_LEAST,
                45);
   bench_target("the worst grid", "times a plain A*", all.least_speed_up, BENCH_AT_LEAST, 1);
+  bench_target("the worst weighted grid", "times a plain A*", all.least_weighted, BENCH_AT_LEAST,
+               1);
   bench_target("a grid's edit", "% of a rebuild", all.dearest_edit, BENCH_AT_MOST, 1);
   return 0;
 }

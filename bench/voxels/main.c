@@ -115,7 +115,8 @@ typedef struct trial {
 static double run_ours(void *context) {
   trial *one = context;
   double start = kp_clock_thread_seconds();
-  find_length(one->map->voxels, one->wanted, false, &one->path);
+  find_path(one->map->voxels, one->wanted, false, &one->path);
+  check_length(&one->path, one->wanted);
   return kp_clock_thread_seconds() - start;
 }
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "nav/common.h"
+#include "nav/grid/costs.h"
 #include "nav/grid/search.h"
 
 // A walker aims up to this many nodes ahead, so that it is not held to eight directions.

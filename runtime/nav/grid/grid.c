@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "nav/grid/costs.h"
 #include "nav/grid/search.h"
 
 // An obstacle blocks the cells that it enters within this height above the floor.

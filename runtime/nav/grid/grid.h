@@ -3,6 +3,7 @@
 #define KP_NAV_GRID_GRID_H
 
 #include "kipup/nav/grid.h"
+#include "nav/grid/bits.h"
 #include "nav/lattice/lattice.h"
 
 #define KP_MAX_GRID_LAYERS 32
@@ -29,8 +30,8 @@ typedef struct kp_layer_key {
 
 // Rows of bits.
 typedef struct kp_bitmap {
-  uint64_t *words;
-  int width, height, stride;
+  uint8_t *bits;
+  int width, height;
 } kp_bitmap;
 
 // Which nodes are joined, kept true through edits.
@@ -57,6 +58,7 @@ typedef struct kp_grid {
   int area_counts[KP_AREA_COUNT];
   int weighted_count, ceiling_count, unloaded_count;
   kp_grid_layer *layers[KP_MAX_GRID_LAYERS]; // The most recently used first.
+  uint64_t layers_made;
   struct kp_grid_search *spare_search;
 } kp_grid;
 
@@ -66,12 +68,15 @@ static inline kp_grid_record *kp_grid_record_at(const kp_grid *grid, int x, int 
   return &grid->records[z * grid->cells.layout.size.x + x];
 }
 
-static inline int kp_node_index(const kp_grid_layer *layer, int x, int z) {
-  return (z + 1) * layer->stride + x + 1;
+// A node's coordinates in 24 bits. Adding the place of a step takes that step.
+static inline int kp_grid_place(int x, int z) { return z * 4096 + x; }
+
+static inline kp_cell kp_grid_node(uint32_t place) {
+  return (kp_cell){(int)(place & 4095), 0, (int)(place >> 12 & 4095)};
 }
 
-static inline void kp_write_bit(uint64_t *word, int index, bool value) {
-  *word ^= ((*word >> (index & 63) & 1) ^ value) << (index & 63);
+static inline int kp_node_index(const kp_grid_layer *layer, int x, int z) {
+  return (z + 1) * layer->stride + x + 1;
 }
 
 // Writes all but the cover, and keeps the counts. kp_grid_edited must follow, unless the grid is
@@ -92,8 +97,6 @@ uint32_t kp_grid_region(const kp_lattice *lattice, kp_cell node);
 
 // line.c
 bool kp_grid_is_clear(const kp_lattice *lattice, kp_spot from, kp_spot to, kp_girth girth);
-double kp_grid_line_cost(const kp_lattice *lattice, kp_spot from, kp_spot to);
-double kp_grid_node_cost(const kp_lattice *lattice, int x, int z);
 
 // boxes.c
 void kp_grid_draw(kp_space *space, kp_world *world);

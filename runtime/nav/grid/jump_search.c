@@ -3,141 +3,99 @@
 // Of all equally short paths it follows only those that move diagonally first, and these turn only
 // where a wall ends. Each successor is a diagonal run and then a straight one, so only those turns
 // are queued, and compared with the visits only when they are taken.
-// A visit's word is its cost, above its parent's place, above its direction.
+// A visit's word is its cost, above its parent's place, above a bit for each quadrant to scan.
 #include "nav/grid/jumps.h"
 #include "nav/grid/search.h"
 
-enum { PARENT_SHIFT = 3, COST_SHIFT = 27, FROM_START = 4 };
+enum { PARENT_SHIFT = 4, COST_SHIFT = 28, ALL_QUADRANTS = 15 };
 
 #define BELOW_COST (((uint64_t)1 << COST_SHIFT) - 1)
-#define ALWAYS_INLINE inline __attribute__((always_inline))
 
-// The node that is being expanded.
-typedef struct expansion {
-  kp_grid_search *search;
-  const kp_jumps *jumps;
-  uint32_t place;
-  int goal_x, goal_z;
-} expansion;
-
-// A node on the way from the origin.
-typedef struct probe {
-  int x, z;
-  uint64_t cost;
-} probe;
-
-static ALWAYS_INLINE void add_successor(const expansion *origin, probe at, int direction) {
-  kp_grid_search *search = origin->search;
-  uint64_t word = at.cost << COST_SHIFT | origin->place << PARENT_SHIFT | direction;
-  uint64_t estimate = at.cost + kp_octile_cost(origin->goal_x - at.x, origin->goal_z - at.z);
-  kp_buckets_add(&search->buckets, estimate >> KP_GRID_BUCKET_BITS, kp_grid_place(at.x, at.z),
-                 word);
+// How far past `first` the read begins that holds a set bit, of which there must be one.
+static inline unsigned scan(const uint8_t *bits, unsigned first, uint64_t *read) {
+  unsigned passed = 0;
+  while (!(*read = kp_bits_from(bits, first + passed))) passed += KP_BITS_READ;
+  return passed;
 }
 
-static ALWAYS_INLINE unsigned next_stop(const kp_straight_bits *bits, unsigned number) {
-  number++;
-  uint64_t stops = bits[number >> 6].stops >> (number & 63);
-  while (!stops) {
-    number = (number | 63) + 1;
-    stops = bits[number >> 6].stops;
-  }
-  return number + __builtin_ctzll(stops);
-}
-
-static ALWAYS_INLINE probe straight_on(probe from, int direction, int steps) {
-  return (probe){from.x + steps * kp_straight_x(direction),
-                 from.z + steps * kp_straight_z(direction),
-                 from.cost + (uint64_t)steps * KP_STRAIGHT_COST};
-}
-
-static ALWAYS_INLINE probe diagonally_on(probe from, int direction, int steps) {
-  return (probe){from.x + steps * kp_diagonal_x(direction),
-                 from.z + steps * kp_diagonal_z(direction),
-                 from.cost + (uint64_t)steps * KP_DIAGONAL_COST};
-}
-
-// Records a way to the goal if it is straight ahead of the probe, short of the next stop or on it.
-static void look_for_goal(const expansion *origin, probe from) {
-  int x = origin->goal_x - from.x;
-  int z = origin->goal_z - from.z;
-  int direction = x ? 1 - kp_sign(x) : 2 - (z > 0 ? 1 : -1);
-  unsigned steps = abs(x + z);
-  unsigned number = kp_number(&origin->jumps->straight_numbers[direction], from.x, from.z);
-  if (next_stop(origin->jumps->straight[direction], number) - number < steps) return;
-  uint64_t cost = from.cost + (uint64_t)steps * KP_STRAIGHT_COST;
-  if (cost >= origin->search->best_cost) return;
-  origin->search->best_cost = cost;
-  origin->search->before_goal = origin->place;
-}
-
-static ALWAYS_INLINE void jump_straight(const expansion *origin, probe from, int direction,
-                                        bool known_to_lead) {
-  const kp_straight_bits *bits = origin->jumps->straight[direction];
-  unsigned number = kp_number(&origin->jumps->straight_numbers[direction], from.x, from.z);
-  unsigned stop = next_stop(bits, number);
-  if (known_to_lead || (bits[stop >> 6].turns[0] | bits[stop >> 6].turns[1]) >> (stop & 63) & 1) {
-    add_successor(origin, straight_on(from, direction, (int)(stop - number)), direction);
-  }
-}
-
-static ALWAYS_INLINE void jump_diagonally(const expansion *origin, probe from, int direction) {
-  int first = kp_number(&origin->jumps->diagonal_numbers[direction], from.x, from.z);
-  int number = first + 1;
-  uint64_t barred;
-  for (;; number = (number | 63) + 1) {
-    const kp_diagonal_bits *bits = &origin->jumps->diagonal[direction][number >> 6];
-    barred = bits->barred >> (number & 63);
-    uint64_t open = (barred - 1) & ~barred;
-    for (uint64_t leads = bits->leads[0] >> (number & 63) & open; leads; leads &= leads - 1) {
-      probe turn = diagonally_on(from, direction, number - first + __builtin_ctzll(leads));
-      jump_straight(origin, turn, direction, true);
-    }
-    for (uint64_t leads = bits->leads[1] >> (number & 63) & open; leads; leads &= leads - 1) {
-      probe turn = diagonally_on(from, direction, number - first + __builtin_ctzll(leads));
-      jump_straight(origin, turn, (direction + 1) & 3, true);
-    }
-    if (barred) break;
-  }
-  // The run passes the goal's row or column after this many steps, if it gets that far.
-  int steps = kp_least((origin->goal_x - from.x) * kp_diagonal_x(direction),
-                       (origin->goal_z - from.z) * kp_diagonal_z(direction));
-  if ((unsigned)(steps - 1) < (unsigned)(number + __builtin_ctzll(barred) - first - 1)) {
-    look_for_goal(origin, diagonally_on(from, direction, steps));
-  }
-}
-
-static ALWAYS_INLINE void expand(const expansion *origin, probe from, int direction) {
-  int number = kp_number(&origin->jumps->straight_numbers[direction], from.x, from.z);
-  const kp_straight_bits *bits = &origin->jumps->straight[direction][number >> 6];
-  jump_straight(origin, from, direction, false);
-  unsigned sides = (bits->turns[0] >> (number & 63) & 1) | (bits->turns[1] >> (number & 63) & 1)
-                                                               << 1;
-  do {
-    int back = !(sides & 1);
-    jump_straight(origin, from, (direction + 1 + 2 * back) & 3, false);
-    jump_diagonally(origin, from, (direction - back) & 3);
-    sides &= sides - 1;
-  } while (sides);
-}
-
-static expansion origin_of(kp_grid_search *search) {
+// Records the way to the goal that begins with some steps along a diagonal, unless a wall cuts it.
+static void try_goal(kp_grid_search *search, kp_open_node from, const kp_diagonal *diagonal,
+                     int along) {
   const kp_grid_layer *layer = search->lattice.layer;
-  return (expansion){search, layer->jumps, 0, search->route.goal.node.x, search->route.goal.node.z};
+  kp_cell turn = kp_grid_node(from.place + along * diagonal->place_step);
+  kp_cell left = kp_cell_subtract(search->route.goal.node, turn);
+  int steps = abs(left.x + left.z);
+  const kp_straight *straight =
+      &layer->jumps->straights[left.x ? 1 - kp_sign(left.x) : 2 - kp_sign(left.z)];
+  uint64_t walls;
+  unsigned passed = scan(straight->walls, kp_number(&straight->numbering, turn.x, turn.z), &walls);
+  uint64_t cost = (from.word >> COST_SHIFT) + (along * KP_DIAGONAL_COST + steps * KP_STRAIGHT_COST);
+  if ((int)passed + __builtin_ctzll(walls) <= steps || cost >= search->best_cost) return;
+  search->best_cost = cost;
+  search->before_goal = from.place;
+}
+
+// A node that is being expanded, as seen along the legs of one diagonal.
+typedef struct quadrant {
+  const kp_diagonal *diagonal;
+  uint32_t place;
+  uint64_t cost;
+  int first_turns[2], to_goal[2];
+} quadrant;
+
+// Queues the jump point that a leg is known to meet, when taken after some steps along the
+// diagonal.
+static inline void jump(kp_buckets *buckets, const quadrant *from, int along, unsigned side) {
+  const kp_leg *leg = &from->diagonal->legs[side];
+  uint64_t turns;
+  unsigned passed = scan(leg->turns, from->first_turns[side] + along * leg->per_diagonal, &turns);
+  unsigned found = __builtin_ctzll(turns) & ~1U;
+  int steps = (int)(1 + (passed + found) / 2);
+  uint64_t cost = from->cost + (unsigned)(along * KP_DIAGONAL_COST + steps * KP_STRAIGHT_COST);
+  unsigned guess =
+      kp_octile_cost(from->to_goal[side] - along - steps, from->to_goal[side ^ 1] - along);
+  kp_buckets_add(buckets, (cost + guess) >> KP_GRID_BUCKET_BITS,
+                 from->place + along * from->diagonal->place_step + steps * leg->place_step,
+                 cost << COST_SHIFT | from->place << PARENT_SHIFT |
+                     leg->quadrants[turns >> found & 3]);
+}
+
+// Finds every successor between two straight directions, those along them included.
+static inline void scan_quadrant(kp_grid_search *search, kp_open_node open,
+                                 const kp_diagonal *diagonal) {
+  enum { AT_ONCE = KP_BITS_READ / 2 };
+  kp_cell node = kp_grid_node(open.place);
+  kp_cell left = kp_cell_subtract(search->route.goal.node, node);
+  const kp_leg *legs = diagonal->legs;
+  quadrant from = {
+      diagonal,
+      open.place,
+      open.word >> COST_SHIFT,
+      {kp_number(&legs[0].numbering, node.x, node.z),
+       kp_number(&legs[1].numbering, node.x, node.z)},
+      {left.x * legs[0].x + left.z * legs[0].z, left.x * legs[1].x + left.z * legs[1].z}};
+  unsigned first = kp_number(&diagonal->numbering, node.x, node.z);
+  int length = 0;
+  for (int run = AT_ONCE; run == AT_ONCE; length += run) {
+    run = __builtin_ctzll(kp_bits_from(diagonal->barred, first + length) | 1 << AT_ONCE);
+    uint64_t leads = kp_bits_from(diagonal->leads, 2 * (first + length));
+    for (leads &= ((uint64_t)1 << 2 * kp_least(run + 1, AT_ONCE)) - 1; leads; leads &= leads - 1) {
+      unsigned lead = __builtin_ctzll(leads);
+      jump(&search->buckets, &from, length + (int)(lead / 2), lead % 2);
+    }
+  }
+  // The diagonal passes the goal's row or column after this many steps, if it gets that far.
+  int along = kp_least(from.to_goal[0], from.to_goal[1]);
+  if ((unsigned)along <= (unsigned)length) try_goal(search, open, diagonal, along);
 }
 
 void kp_jump_begin(kp_grid_search *search) {
-  expansion origin = origin_of(search);
-  probe start = {search->route.start.node.x, search->route.start.node.z, 0};
-  int estimate = kp_octile_cost(origin.goal_x - start.x, origin.goal_z - start.z);
-  origin.place = kp_grid_place(start.x, start.z);
+  kp_cell start = search->route.start.node;
+  kp_cell goal = search->route.goal.node;
+  uint64_t bucket = kp_octile_cost(goal.x - start.x, goal.z - start.z) >> KP_GRID_BUCKET_BITS;
   search->best_cost = UINT64_MAX;
-  kp_buckets_clear(&search->buckets, estimate >> KP_GRID_BUCKET_BITS);
-  kp_visits_write(&search->visits, kp_grid_key(search, start.x, start.z), FROM_START);
-  if (start.x == origin.goal_x || start.z == origin.goal_z) look_for_goal(&origin, start);
-  for (int direction = 0; direction < 4; direction++) {
-    jump_straight(&origin, start, direction, false);
-    jump_diagonally(&origin, start, direction);
-  }
+  kp_buckets_clear(&search->buckets, bucket);
+  kp_buckets_add(&search->buckets, bucket, kp_grid_place(start.x, start.z), ALL_QUADRANTS);
 }
 
 static void trace(kp_grid_search *search) {
@@ -150,30 +108,28 @@ static void trace(kp_grid_search *search) {
     if (steps > 0) arrput(search->route.corners, turn);
     arrput(search->route.corners, parent);
     uint64_t word = kp_visits_read(&search->visits, kp_grid_key(search, parent.x, parent.z));
-    if (word & FROM_START) return;
+    if (word >> COST_SHIFT == 0) return;
     node = parent;
     parent = kp_grid_node((uint32_t)(word >> PARENT_SHIFT));
   }
 }
 
 bool kp_jump_advance(kp_grid_search *search, int64_t *budget) {
-  expansion origin = origin_of(search);
+  const kp_jumps *jumps = ((const kp_grid_layer *)search->lattice.layer)->jumps;
   kp_buckets *buckets = &search->buckets;
   while (buckets->count > 0 && !search->visits.exhausted) {
     if (*budget <= 0) return false;
     kp_open_node open = kp_buckets_take(buckets);
     if (buckets->front << KP_GRID_BUCKET_BITS >= search->best_cost) break;
     kp_cell node = kp_grid_node(open.place);
-    probe from = {node.x, node.z, open.word >> COST_SHIFT};
-    int to_goal = kp_octile_cost(origin.goal_x - node.x, origin.goal_z - node.z);
-    if (from.cost + to_goal >= search->best_cost) continue;
-    uint32_t key = kp_grid_key(search, node.x, node.z);
-    if ((open.word | BELOW_COST) >= kp_visits_read(&search->visits, key)) continue;
-    kp_visits_write(&search->visits, key, open.word);
+    if (!kp_visits_improve(&search->visits, kp_grid_key(search, node.x, node.z), open.word,
+                           BELOW_COST))
+      continue;
     --*budget;
-    origin.place = open.place;
-    if (node.x == origin.goal_x || node.z == origin.goal_z) look_for_goal(&origin, from);
-    expand(&origin, from, (int)(open.word & 3));
+    unsigned quadrants = open.word & ALL_QUADRANTS;
+    do {
+      scan_quadrant(search, open, &jumps->diagonals[__builtin_ctz(quadrants)]);
+    } while (quadrants &= quadrants - 1);
   }
   if (search->visits.exhausted) return false;
   trace(search);

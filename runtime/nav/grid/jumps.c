@@ -1,6 +1,7 @@
 #include "nav/grid/jumps.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // Numbers the nodes, border included, as `per_u * u + per_v * v + base`, where u and v count from 0
 // along (sign_x, sign_z).
@@ -11,26 +12,51 @@ static kp_numbering number_by(kp_cell size, int sign_x, int sign_z, kp_numbering
                         sign_x < 0 ? -by.per_x : by.per_x, sign_z < 0 ? -by.per_z : by.per_z};
 }
 
+static uint8_t *make_bits(int count, bool value) {
+  uint8_t *bits = malloc(kp_bits_size(count));
+  return bits ? memset(bits, value ? UINT8_MAX : 0, kp_bits_size(count)) : NULL;
+}
+
 // Everything starts as wall.
 static bool make_direction(kp_jumps *jumps, kp_cell size, int direction) {
+  static const int step_x[5] = {1, 0, -1, 0, 1};
+  static const int step_z[5] = {0, 1, 0, -1, 0};
   int width = size.x + 2;
   int depth = size.z + 2;
-  kp_numbering rows = direction & 1 ? (kp_numbering){0, depth, 1} : (kp_numbering){0, 1, width};
-  jumps->straight_numbers[direction] =
-      number_by(size, kp_straight_x(direction), kp_straight_z(direction), rows);
+  int x = step_x[direction];
+  int z = step_z[direction];
+  kp_numbering rows = z ? (kp_numbering){0, depth, 1} : (kp_numbering){0, 1, width};
+  kp_straight *straight = &jumps->straights[direction];
+  *straight = (kp_straight){number_by(size, x, z, rows), x, z, make_bits(width * depth, true),
+                            make_bits(2 * width * depth, false)};
+
+  x += step_x[direction + 1];
+  z += step_z[direction + 1];
   kp_numbering skewed = width < depth ? (kp_numbering){(width - 1) * width, 1 - width, width}
                                       : (kp_numbering){(depth - 1) * depth, depth, 1 - depth};
-  jumps->diagonal_numbers[direction] =
-      number_by(size, kp_diagonal_x(direction), kp_diagonal_z(direction), skewed);
+  int count = (width + depth) * kp_least(width, depth);
+  kp_diagonal *diagonal = &jumps->diagonals[direction];
+  *diagonal = (kp_diagonal){number_by(size, x, z, skewed),
+                            x,
+                            z,
+                            kp_grid_place(x, z),
+                            .barred = make_bits(count, true),
+                            .leads = make_bits(2 * count, false)};
+  return straight->walls && straight->turns && diagonal->barred && diagonal->leads;
+}
 
-  int straight_words = width * depth / 64 + 1;
-  int diagonal_words = (width + depth) * kp_least(width, depth) / 64 + 1;
-  jumps->straight[direction] = calloc(straight_words, sizeof(kp_straight_bits));
-  jumps->diagonal[direction] = calloc(diagonal_words, sizeof(kp_diagonal_bits));
-  if (!jumps->straight[direction] || !jumps->diagonal[direction]) return false;
-  for (int i = 0; i < straight_words; i++) jumps->straight[direction][i].stops = UINT64_MAX;
-  for (int i = 0; i < diagonal_words; i++) jumps->diagonal[direction][i].barred = UINT64_MAX;
-  return true;
+static kp_leg make_leg(const kp_jumps *jumps, const kp_diagonal *diagonal, int direction) {
+  const kp_straight *straight = &jumps->straights[direction];
+  kp_numbering by = straight->numbering;
+  uint8_t on = 1 << direction;
+  uint8_t back = 1 << (direction + 3) % 4;
+  return (kp_leg){straight->turns,
+                  {2 * (by.base + 1), 2 * by.per_x, 2 * by.per_z},
+                  2 * (diagonal->x * by.per_x + diagonal->z * by.per_z),
+                  straight->x,
+                  straight->z,
+                  kp_grid_place(straight->x, straight->z),
+                  {0, on, back, on | back}};
 }
 
 kp_jumps *kp_jumps_make(const kp_grid_layer *layer) {
@@ -41,6 +67,10 @@ kp_jumps *kp_jumps_make(const kp_grid_layer *layer) {
     kp_jumps_free(jumps);
     return NULL;
   }
+  for (int direction = 0; direction < 4; direction++) {
+    kp_diagonal *diagonal = &jumps->diagonals[direction];
+    for (int i = 0; i < 2; i++) diagonal->legs[i] = make_leg(jumps, diagonal, (direction + i) % 4);
+  }
   kp_jumps_update(jumps, layer, kp_all_cells(layer->size));
   return jumps;
 }
@@ -48,72 +78,66 @@ kp_jumps *kp_jumps_make(const kp_grid_layer *layer) {
 void kp_jumps_free(kp_jumps *jumps) {
   if (!jumps) return;
   for (int direction = 0; direction < 4; direction++) {
-    free(jumps->straight[direction]);
-    free(jumps->diagonal[direction]);
+    free(jumps->straights[direction].walls);
+    free(jumps->straights[direction].turns);
+    free(jumps->diagonals[direction].barred);
+    free(jumps->diagonals[direction].leads);
   }
   free(jumps);
 }
 
-static void update_barred(kp_jumps *jumps, const kp_grid_layer *layer, kp_cell_box box,
-                          int direction) {
-  int back_x = -kp_diagonal_x(direction);
-  int back_z = -kp_diagonal_z(direction) * layer->stride;
-  kp_numbering numbering = jumps->diagonal_numbers[direction];
-  kp_diagonal_bits *bits = jumps->diagonal[direction];
+static void update_barred(kp_diagonal diagonal, const kp_grid_layer *layer, kp_cell_box box) {
+  int down = diagonal.z * layer->stride;
   for (int z = box.lower.z; z <= box.upper.z; z++) {
     const uint8_t *fits = &layer->fits[kp_node_index(layer, box.lower.x, z)];
     for (int x = box.lower.x; x <= box.upper.x; x++, fits++) {
-      bool allowed = fits[0] & fits[back_x] & fits[back_z] & fits[back_x + back_z];
-      int number = kp_number(&numbering, x, z);
-      kp_write_bit(&bits[number >> 6].barred, number, !allowed);
+      bool allowed = fits[0] & fits[diagonal.x] & fits[down] & fits[diagonal.x + down];
+      kp_write_bit(diagonal.barred, kp_number(&diagonal.numbering, x, z), !allowed);
     }
   }
 }
 
 // A cursor over the leads of one straight direction, in one of the two diagonals beside it.
 typedef struct lead {
-  kp_diagonal_bits *bits;
-  int number, step;
+  uint8_t *bits;
+  int index, step;
 } lead;
 
-static lead lead_at(const kp_jumps *jumps, int diagonal, int direction, int x, int z) {
-  const kp_numbering *numbering = &jumps->diagonal_numbers[diagonal];
-  return (lead){jumps->diagonal[diagonal], kp_number(numbering, x, z),
-                kp_straight_x(direction) * numbering->per_x +
-                    kp_straight_z(direction) * numbering->per_z};
+static lead lead_at(const kp_jumps *jumps, int direction, int part, kp_cell node) {
+  const kp_straight *straight = &jumps->straights[direction];
+  const kp_diagonal *diagonal = &jumps->diagonals[(direction - part) & 3];
+  const kp_numbering *numbering = &diagonal->numbering;
+  return (lead){diagonal->leads, 2 * kp_number(numbering, node.x, node.z) + part,
+                2 * (straight->x * numbering->per_x + straight->z * numbering->per_z)};
 }
 
-static bool leads_on(const lead *first) {
-  return first->bits[first->number >> 6].leads[0] >> (first->number & 63) & 1;
-}
-
-// Works back from (x, z) against the direction: over `changed` nodes, and then for as long as the
+// Works back from a node against the direction: over `changed` nodes, and then for as long as the
 // leads differ from what they were, but over no more than `most`.
 static void update_line(kp_jumps *jumps, const kp_grid_layer *layer, int direction, kp_cell from,
                         int changed, int most) {
-  ptrdiff_t step = kp_straight_x(direction) + kp_straight_z(direction) * layer->stride;
-  ptrdiff_t side = kp_straight_x(direction) * layer->stride - kp_straight_z(direction);
+  kp_straight straight = jumps->straights[direction];
+  ptrdiff_t step = straight.x + straight.z * layer->stride;
+  ptrdiff_t side = straight.x * layer->stride - straight.z;
   const uint8_t *fits = &layer->fits[kp_node_index(layer, from.x, from.z)];
-  int number = kp_number(&jumps->straight_numbers[direction], from.x, from.z);
-  lead first = lead_at(jumps, direction, direction, from.x, from.z);
-  lead second = lead_at(jumps, (direction + 3) & 3, direction, from.x, from.z);
-  bool leads = leads_on(&first);
+  int number = kp_number(&straight.numbering, from.x, from.z);
+  lead first = lead_at(jumps, direction, 0, from);
+  lead second = lead_at(jumps, direction, 1, from);
+  bool leads = kp_bit(first.bits, first.index);
   for (int i = 0; i < most; i++, fits -= step, number--) {
-    if (leads_on(&first) != leads) {
-      first.bits[first.number >> 6].leads[0] ^= (uint64_t)1 << (first.number & 63);
-      second.bits[second.number >> 6].leads[1] ^= (uint64_t)1 << (second.number & 63);
+    if (kp_bit(first.bits, first.index) != leads) {
+      kp_write_bit(first.bits, first.index, leads);
+      kp_write_bit(second.bits, second.index, leads);
     } else if (i >= changed) {
       return;
     }
     bool turns_on = fits[0] & fits[side] & ~fits[side - step];
     bool turns_back = fits[0] & fits[-side] & ~fits[-side - step];
-    kp_straight_bits *bits = &jumps->straight[direction][number >> 6];
-    kp_write_bit(&bits->stops, number, !fits[0] | turns_on | turns_back);
-    kp_write_bit(&bits->turns[0], number, turns_on);
-    kp_write_bit(&bits->turns[1], number, turns_back);
     leads = fits[0] & (leads | turns_on | turns_back);
-    first.number -= first.step;
-    second.number -= second.step;
+    kp_write_bit(straight.walls, number, !fits[0]);
+    kp_write_bit(straight.turns, 2 * number, turns_on);
+    kp_write_bit(straight.turns, 2 * number + 1, turns_back);
+    first.index -= first.step;
+    second.index -= second.step;
   }
 }
 
@@ -121,7 +145,7 @@ void kp_jumps_update(kp_jumps *jumps, const kp_grid_layer *layer, kp_cell_box ch
   kp_cell_box box = kp_cell_box_grown(changed, 1, layer->size);
   kp_cell lower = box.lower;
   kp_cell upper = box.upper;
-  for (int direction = 0; direction < 4; direction++) update_barred(jumps, layer, box, direction);
+  for (int i = 0; i < 4; i++) update_barred(jumps->diagonals[i], layer, box);
   int width = upper.x - lower.x + 1;
   for (int z = lower.z; z <= upper.z; z++) {
     update_line(jumps, layer, 0, (kp_cell){upper.x, 0, z}, width, upper.x + 1);

@@ -1,4 +1,4 @@
-// Tables that let jump point search cross 64 nodes with one read, along diagonals too.
+// Tables that let jump point search cross dozens of nodes with one read, along diagonals too.
 //
 // Each direction numbers the nodes so that a step along it adds 1, and keeps its bits in that
 // order. Unlike tables of distances, these change only along the rows and columns of an edit.
@@ -7,30 +7,40 @@
 
 #include "nav/grid/grid.h"
 
-// Directions go round from +X towards +Z. Diagonal d lies between straight d and the next.
-static inline int kp_straight_x(int direction) { return (1 - direction) & ((direction & 1) - 1); }
-static inline int kp_straight_z(int direction) { return (2 - direction) & -(direction & 1); }
-static inline int kp_diagonal_x(int direction) { return 1 - ((direction + 1) & 2); }
-static inline int kp_diagonal_z(int direction) { return 1 - (direction & 2); }
-
 typedef struct kp_numbering {
   int base, per_x, per_z;
 } kp_numbering;
 
-typedef struct kp_straight_bits {
-  uint64_t stops;    // Walls and jump points.
-  uint64_t turns[2]; // A wall has just ended on the side of the next direction, or of the last.
-} kp_straight_bits;
+typedef struct kp_straight {
+  kp_numbering numbering;
+  int x, z; // One step.
+  uint8_t *walls;
+  // Two bits a node: a wall has just ended on the side of the next direction, or of the last.
+  // Either makes it a jump point.
+  uint8_t *turns;
+} kp_straight;
 
-typedef struct kp_diagonal_bits {
-  uint64_t barred;   // The diagonal move into this node is not allowed.
-  uint64_t leads[2]; // From here, each straight part of the diagonal meets a jump point.
-} kp_diagonal_bits;
+// A straight direction as a jump takes it from a diagonal, with all that the jump reads at hand.
+typedef struct kp_leg {
+  const uint8_t *turns;
+  kp_numbering numbering; // Of the first bit of the turns ahead of a node.
+  int per_diagonal;       // What a step along the diagonal adds to that.
+  int x, z, place_step;
+  uint8_t quadrants[4]; // For a node's turns, a bit for each diagonal that a path may take.
+} kp_leg;
 
+typedef struct kp_diagonal {
+  kp_numbering numbering;
+  int x, z, place_step;
+  uint8_t *barred; // The move on from this node is not allowed.
+  uint8_t *leads;  // Two bits a node: from here, each leg meets a jump point.
+  kp_leg legs[2];
+} kp_diagonal;
+
+// Directions go round from +X towards +Z. Diagonal d lies between straight d and the next.
 typedef struct kp_jumps {
-  kp_numbering straight_numbers[4], diagonal_numbers[4];
-  kp_straight_bits *straight[4];
-  kp_diagonal_bits *diagonal[4];
+  kp_straight straights[4];
+  kp_diagonal diagonals[4];
 } kp_jumps;
 
 static inline int kp_number(const kp_numbering *numbering, int x, int z) {

@@ -59,12 +59,8 @@ static bool blocks(const kp_layer_key *key, kp_grid_record record) {
          (record.headroom && record.headroom <= key->headroom);
 }
 
-static uint64_t *word_at(const kp_bitmap *bitmap, int along, int line) {
-  return &bitmap->words[line * bitmap->stride + (along >> 6)];
-}
-
 static bool is_blocked(const kp_grid_layer *layer, int x, int z) {
-  return *word_at(&layer->rows, x, z) >> (x & 63) & 1;
+  return kp_bit(layer->rows.bits, z * layer->size.x + x);
 }
 
 // Whether any cell has changed for this layer.
@@ -72,10 +68,11 @@ static bool read_cells(kp_grid_layer *layer, const kp_grid *grid, kp_cell_box bo
   bool changed = false;
   for (int z = box.lower.z; z <= box.upper.z; z++) {
     for (int x = box.lower.x; x <= box.upper.x; x++) {
-      uint64_t flip = blocks(&layer->key, *kp_grid_record_at(grid, x, z)) ^ is_blocked(layer, x, z);
-      *word_at(&layer->rows, x, z) ^= flip << (x & 63);
-      *word_at(&layer->columns, z, x) ^= flip << (z & 63);
-      changed |= flip;
+      bool blocked = blocks(&layer->key, *kp_grid_record_at(grid, x, z));
+      if (blocked == is_blocked(layer, x, z)) continue;
+      kp_write_bit(layer->rows.bits, z * layer->size.x + x, blocked);
+      kp_write_bit(layer->columns.bits, x * layer->size.z + z, blocked);
+      changed = true;
     }
   }
   return changed;
@@ -153,8 +150,8 @@ static kp_cell_box refit(kp_grid_layer *layer, kp_cell_box box) {
 
 static void free_layer(kp_grid_layer *layer) {
   if (!layer) return;
-  free(layer->rows.words);
-  free(layer->columns.words);
+  free(layer->rows.bits);
+  free(layer->columns.bits);
   free(layer->fits);
   free(layer->regions.labels);
   arrfree(layer->regions.parents);
@@ -167,8 +164,7 @@ static void free_layer(kp_grid_layer *layer) {
 }
 
 static kp_bitmap make_bitmap(int width, int height) {
-  int stride = (width + 63) / 64;
-  return (kp_bitmap){calloc((size_t)stride * height, sizeof(uint64_t)), width, height, stride};
+  return (kp_bitmap){calloc(kp_bits_size((size_t)width * height), 1), width, height};
 }
 
 static kp_grid_layer *make_layer(const kp_grid *grid, kp_layer_key key) {
@@ -181,7 +177,7 @@ static kp_grid_layer *make_layer(const kp_grid *grid, kp_layer_key key) {
   layer->columns = make_bitmap(size.z, size.x);
   layer->fits = calloc(nodes, 1);
   layer->regions.labels = calloc(nodes, sizeof(uint32_t));
-  if (!layer->rows.words || !layer->columns.words || !layer->fits || !layer->regions.labels) {
+  if (!layer->rows.bits || !layer->columns.bits || !layer->fits || !layer->regions.labels) {
     free_layer(layer);
     return NULL;
   }
@@ -202,6 +198,7 @@ static kp_grid_layer *find_layer(kp_grid *grid, kp_layer_key key) {
     layer = make_layer(grid, key);
     if (!layer) return NULL;
     free_layer(layers[at]);
+    grid->layers_made++;
   }
   for (; at > 0; at--) layers[at] = layers[at - 1];
   layers[0] = layer;

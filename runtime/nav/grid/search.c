@@ -7,10 +7,11 @@ kp_grid_search *kp_grid_search_make(const kp_grid *grid) {
   kp_cell size = grid->cells.layout.size;
   kp_grid_search *search = calloc(1, sizeof *search);
   if (!search) return NULL;
-  search->blocks_across = (size.x + 7) / 8;
+  search->blocks_across = (size.x - 1) / KP_GRID_BLOCK + 1;
+  int blocks = search->blocks_across * ((size.z - 1) / KP_GRID_BLOCK + 1);
   // A jump adds at most twice its length to an estimate.
   uint32_t span = (2 * kp_octile_cost(size.x, size.z) >> KP_GRID_BUCKET_BITS) + 2;
-  if (kp_visits_make(&search->visits, search->blocks_across * ((size.z + 7) / 8)) &&
+  if (kp_visits_make(&search->visits, blocks, KP_GRID_BLOCK * KP_GRID_BLOCK) &&
       kp_buckets_make(&search->buckets, span)) {
     return search;
   }
@@ -23,14 +24,14 @@ void kp_grid_search_free(kp_grid_search *search) {
   kp_route_free(&search->route);
   kp_visits_free(&search->visits);
   kp_buckets_free(&search->buckets);
-  arrfree(search->heap);
+  arrfree(search->later);
   free(search);
 }
 
-// Other bodies' searches may have pushed the layer out since the last call.
 static kp_status find_tables(kp_grid_search *search, kp_grid *grid, kp_error *error) {
   const kp_path_request *request = search->request;
   KP_TRY(kp_lattice_view(&grid->cells, request->profile, false, &search->lattice, error));
+  search->layers_made = grid->layers_made;
   kp_grid_layer *layer = search->lattice.layer;
   search->jumping = search->lattice.uniform && request->method == KP_SEARCH_FASTEST;
   if (search->jumping && !layer->jumps) layer->jumps = kp_jumps_make(layer);
@@ -65,7 +66,9 @@ kp_status kp_grid_begin_search(kp_space *space, const kp_path_request *request, 
 kp_status kp_grid_advance_search(kp_space *space, void *state, int64_t *budget, kp_path *path,
                                  kp_error *error) {
   kp_grid_search *search = state;
-  KP_TRY(find_tables(search, (kp_grid *)space, error));
+  kp_grid *grid = (kp_grid *)space;
+  // Other bodies' searches may have pushed the layer out since the last call.
+  if (search->layers_made != grid->layers_made) KP_TRY(find_tables(search, grid, error));
   bool done = search->jumping ? kp_jump_advance(search, budget) : kp_astar_advance(search, budget);
   if (search->visits.exhausted) return kp_out_of_memory(error);
   if (done) kp_route_finish(&search->route, &search->lattice, search->request->smooth, path);

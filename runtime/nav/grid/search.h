@@ -12,35 +12,33 @@
 // Whole costs make equal paths tie exactly. Their ratio is sqrt 2 to within 5 parts in 10^8.
 enum { KP_STRAIGHT_COST = 2378, KP_DIAGONAL_COST = 3363 };
 
-// A bucket holds the estimates that are equal but for this many low bits.
+// For jumps, a bucket holds the estimates that are equal but for this many low bits.
 #define KP_GRID_BUCKET_BITS 10
+
+// The side of a page of visits.
+#define KP_GRID_BLOCK 4
 
 typedef struct kp_grid_search {
   const kp_path_request *request;
   kp_lattice lattice;
+  uint64_t layers_made; // By the grid, when the lattice was last viewed.
   kp_route route;
   kp_visits visits;
   int blocks_across;
   bool jumping;
+  kp_buckets buckets;
 
-  kp_heap_entry *heap; // A*.
-  double guess_scale;  // Of the octile distance to the goal; 0 to flood evenly.
+  kp_heap_entry *later; // A*.
+  double guess_scale;   // Of the octile distance to the goal; 0 to flood evenly.
+  double bucket_scale;
 
-  kp_buckets buckets; // Jump point search.
-  uint64_t best_cost;
+  uint64_t best_cost; // Jump point search.
   uint32_t before_goal;
 } kp_grid_search;
 
-// A node's coordinates in 24 bits.
-static inline uint32_t kp_grid_place(int x, int z) { return (uint32_t)z << 12 | x; }
-
-static inline kp_cell kp_grid_node(uint32_t place) {
-  return (kp_cell){(int)(place & 4095), 0, (int)(place >> 12 & 4095)};
-}
-
-// A page of visits is 8 nodes by 8.
-static inline uint32_t kp_grid_key(const kp_grid_search *search, int x, int z) {
-  return ((z >> 3) * search->blocks_across + (x >> 3)) << 6 | (z & 7) << 3 | (x & 7);
+static inline kp_visit_key kp_grid_key(const kp_grid_search *search, unsigned x, unsigned z) {
+  return (kp_visit_key){z / KP_GRID_BLOCK * search->blocks_across + x / KP_GRID_BLOCK,
+                        z % KP_GRID_BLOCK * KP_GRID_BLOCK + x % KP_GRID_BLOCK};
 }
 
 static inline int kp_octile_cost(int x, int z) {

@@ -72,7 +72,7 @@ typedef struct kp_footing {
 
 typedef struct kp_waypoint {
   kp_spot spot;
-  double cost; // From the start, by way of every waypoint.
+  double cost; // From the start, by way of every waypoint. Only where costs vary.
   int next;    // The next one that the path keeps; 0 after the last.
 } kp_waypoint;
 
@@ -122,8 +122,12 @@ void kp_route_free(kp_route *route);
 // Relinks a growable array of waypoints, and may move some and add others.
 void kp_smooth(const kp_lattice *lattice, kp_waypoint **waypoints);
 
+static inline double kp_spot_squared_distance(kp_spot a, kp_spot b) {
+  return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) + (a.z - b.z) * (a.z - b.z);
+}
+
 static inline double kp_spot_distance(kp_spot a, kp_spot b) {
-  return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) + (a.z - b.z) * (a.z - b.z));
+  return sqrt(kp_spot_squared_distance(a, b));
 }
 
 static inline kp_spot kp_spot_between(kp_spot a, kp_spot b, double fraction) {

@@ -8,21 +8,25 @@ void kp_route_free(kp_route *route) {
   arrfree(route->waypoints);
 }
 
-static void add_waypoint(kp_route *route, const kp_lattice *lattice, kp_spot spot) {
+// A cell's centre comes back from floats a little off.
+static bool is_same_spot(const kp_lattice *lattice, kp_spot a, kp_spot b) {
+  return 4 * kp_spot_squared_distance(a, b) <= lattice->cells->slack * lattice->cells->slack;
+}
+
+static inline void add_waypoint(kp_route *route, const kp_lattice *lattice, kp_spot spot) {
   int count = kp_array_count(route->waypoints);
-  kp_waypoint added = {spot, 0, count + 1};
+  double cost = 0;
   if (count > 0) {
     const kp_waypoint *last = &route->waypoints[count - 1];
-    // A cell's centre comes back from floats a little off.
-    if (kp_spot_distance(last->spot, spot) <= lattice->cells->slack / 2) return;
-    added.cost = last->cost + kp_lattice_cost(lattice, last->spot, spot);
+    if (is_same_spot(lattice, last->spot, spot)) return;
+    if (!lattice->uniform) cost = last->cost + kp_lattice_cost(lattice, last->spot, spot);
   }
-  arrput(route->waypoints, added);
+  *arraddnptr(route->waypoints, 1) = (kp_waypoint){spot, cost, count + 1};
 }
 
 static kp_spot settled(const kp_lattice *lattice, const kp_footing *footing) {
   kp_spot node = kp_spot_of_node(lattice, footing->node);
-  return kp_spot_distance(node, footing->spot) <= lattice->cells->slack / 2 ? node : footing->spot;
+  return is_same_spot(lattice, node, footing->spot) ? node : footing->spot;
 }
 
 // Adds `steps` evenly spaced points, of which the last is `to`.

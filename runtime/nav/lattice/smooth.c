@@ -48,7 +48,7 @@ static void tighten_turn(const kp_lattice *lattice, kp_waypoint *waypoints, int 
 
 // The place nearest to `hidden` that a body at `eye` still reaches, on the way there from `seen`.
 static kp_spot last_in_sight(const kp_lattice *lattice, kp_spot eye, kp_spot seen, kp_spot hidden) {
-  while (kp_spot_distance(seen, hidden) > PRECISION) {
+  while (kp_spot_squared_distance(seen, hidden) > PRECISION * PRECISION) {
     kp_spot middle = kp_spot_between(seen, hidden, 0.5);
     *(kp_lattice_can_plan(lattice, eye, middle) ? &seen : &hidden) = middle;
   }
@@ -58,13 +58,12 @@ static kp_spot last_in_sight(const kp_lattice *lattice, kp_spot eye, kp_spot see
 // Whether the turn stands in the open. If so, `cut` is a line across it.
 static bool is_loose(const kp_lattice *lattice, kp_spot from, kp_spot turn, kp_spot to,
                      kp_spot cut[2]) {
-  double before = kp_spot_distance(from, turn);
-  double after = kp_spot_distance(turn, to);
-  double base = kp_spot_distance(from, to);
-  double along = (before * before - after * after + base * base) / (2 * base);
-  double squared_height = before * before - along * along;
-  if (!(squared_height > LOOSE_DEPTH * LOOSE_DEPTH)) return false;
-  double fraction = LOOSE_DEPTH / sqrt(squared_height);
+  double before = kp_spot_squared_distance(from, turn);
+  double base = kp_spot_squared_distance(from, to);
+  double along = (before - kp_spot_squared_distance(turn, to) + base) / 2;
+  double squared_area = before * base - along * along; // Of the parallelogram on the turn's legs.
+  if (!(base > 0 && squared_area > LOOSE_DEPTH * LOOSE_DEPTH * base)) return false;
+  double fraction = LOOSE_DEPTH * sqrt(base / squared_area);
   cut[0] = kp_spot_between(turn, from, fraction);
   cut[1] = kp_spot_between(turn, to, fraction);
   return kp_lattice_can_plan(lattice, cut[0], cut[1]);

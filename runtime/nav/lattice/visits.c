@@ -1,39 +1,50 @@
 #include "nav/lattice/visits.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { FIRST_CAPACITY = 64, MOST_PAGES = 1 << 21 }; // A gigabyte.
+enum { FIRST_CAPACITY = 64, MOST_WORDS = 1 << 27 }; // A gigabyte.
 
 static bool grow(kp_visits *visits) {
   size_t capacity = visits->capacity ? 2 * visits->capacity : FIRST_CAPACITY;
-  if (capacity > MOST_PAGES) return false;
-  uint64_t *seen = realloc(visits->seen, capacity * sizeof *seen);
-  if (seen) visits->seen = seen;
+  if (capacity * visits->page_size > MOST_WORDS) return false;
   uint32_t *blocks = realloc(visits->blocks, capacity * sizeof *blocks);
   if (blocks) visits->blocks = blocks;
-  uint64_t *words = realloc(visits->words, capacity * 64 * sizeof *words);
+  uint64_t *words = realloc(visits->words, capacity * visits->page_size * sizeof *words);
   if (words) visits->words = words;
-  if (!seen || !blocks || !words) return false;
+  if (!blocks || !words) return false;
   visits->capacity = capacity;
   return true;
 }
 
-bool kp_visits_make(kp_visits *visits, uint32_t block_count) {
-  *visits = (kp_visits){.directory = calloc(block_count, sizeof(uint32_t)), .count = 1};
+// Fills in pieces of a fixed size, which need no call.
+static uint32_t take_page(kp_visits *visits) {
+  uint32_t first = visits->count++ * visits->page_size;
+  uint64_t *words = &visits->words[first];
+  for (const uint64_t *end = words + visits->page_size; words < end; words += 16) {
+    memset(words, 0xFF, 8 * sizeof *words);
+    memset(words + 8, 0xFF, 8 * sizeof *words);
+  }
+  return first;
+}
+
+bool kp_visits_make(kp_visits *visits, uint32_t block_count, uint32_t page_size) {
+  *visits = (kp_visits){.directory = calloc(block_count, sizeof(uint32_t)), .page_size = page_size};
   if (!visits->directory || !grow(visits)) return false;
-  visits->seen[0] = 0;
+  take_page(visits);
   return true;
 }
 
 void kp_visits_clear(kp_visits *visits) {
-  for (uint32_t page = 1; page < visits->count; page++) visits->directory[visits->blocks[page]] = 0;
+  for (uint32_t page = 1, count = visits->count; page < count; page++) {
+    visits->directory[visits->blocks[page]] = 0;
+  }
   visits->count = 1;
   visits->exhausted = false;
 }
 
 void kp_visits_free(kp_visits *visits) {
   free(visits->directory);
-  free(visits->seen);
   free(visits->blocks);
   free(visits->words);
 }
@@ -43,9 +54,6 @@ uint32_t kp_visits_add_page(kp_visits *visits, uint32_t block) {
     visits->exhausted = true;
     return 0;
   }
-  uint32_t page = visits->count++;
-  visits->seen[page] = 0;
-  visits->blocks[page] = block;
-  visits->directory[block] = page;
-  return page;
+  visits->blocks[visits->count] = block;
+  return visits->directory[block] = take_page(visits);
 }

@@ -1,4 +1,4 @@
-// One word for each node that a search has reached. Nodes come in pages of 64 neighbours, taken as
+// One word for each node that a search has reached. Nodes come in pages of neighbours, taken as
 // they are first touched, so memory and the cost of clearing follow the search and not the map.
 #ifndef KP_NAV_LATTICE_VISITS_H
 #define KP_NAV_LATTICE_VISITS_H
@@ -8,34 +8,43 @@
 
 #define KP_UNVISITED UINT64_MAX
 
+// A block of the map, which has one page, and a node within it.
+typedef struct kp_visit_key {
+  uint32_t block, node;
+} kp_visit_key;
+
 typedef struct kp_visits {
-  uint32_t *directory; // The page of each block of 64 keys, or 0.
-  uint64_t *seen;      // A bit for each node of a page. Page 0 stays empty.
+  uint32_t *directory; // The first word of each block's page. The page at 0 stays empty.
   uint32_t *blocks;    // The block of each page.
   uint64_t *words;
-  uint32_t count, capacity;
+  uint32_t page_size, count, capacity;
   bool exhausted; // Memory ran out, so a write was lost.
 } kp_visits;
 
-bool kp_visits_make(kp_visits *visits, uint32_t block_count);
+// The page size is a multiple of 16.
+bool kp_visits_make(kp_visits *visits, uint32_t block_count, uint32_t page_size);
 void kp_visits_clear(kp_visits *visits);
 void kp_visits_free(kp_visits *visits);
 
-// Gives 0 if memory has run out.
+// Gives its first word, or 0 if memory has run out.
 uint32_t kp_visits_add_page(kp_visits *visits, uint32_t block);
 
-static inline uint64_t kp_visits_read(const kp_visits *visits, uint32_t key) {
-  uint64_t page = visits->directory[key >> 6];
-  return visits->seen[page] >> (key & 63) & 1 ? visits->words[page << 6 | (key & 63)]
-                                              : KP_UNVISITED;
+static inline uint64_t kp_visits_read(const kp_visits *visits, kp_visit_key key) {
+  return visits->words[visits->directory[key.block] + key.node];
 }
 
-static inline void kp_visits_write(kp_visits *visits, uint32_t key, uint64_t word) {
-  uint64_t page = visits->directory[key >> 6];
-  if (!page) page = kp_visits_add_page(visits, key >> 6);
-  if (!page) return;
-  visits->seen[page] |= (uint64_t)1 << (key & 63);
-  visits->words[page << 6 | (key & 63)] = word;
+static inline void kp_visits_write(kp_visits *visits, kp_visit_key key, uint64_t word) {
+  uint32_t page = visits->directory[key.block];
+  if (!page) page = kp_visits_add_page(visits, key.block);
+  if (page) visits->words[page + key.node] = word;
+}
+
+// Writes a word if it is lower than the node's in more than the `ignored` low bits.
+static inline bool kp_visits_improve(kp_visits *visits, kp_visit_key key, uint64_t word,
+                                     uint64_t ignored) {
+  if ((word | ignored) >= kp_visits_read(visits, key)) return false;
+  kp_visits_write(visits, key, word);
+  return true;
 }
 
 #endif

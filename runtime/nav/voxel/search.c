@@ -51,9 +51,9 @@ static inline kp_cell node_of(uint32_t place) {
   return (kp_cell){(int)(place & 2047), (int)(place >> 22), (int)(place >> 11 & 2047)};
 }
 
-static inline uint32_t key_of(const kp_voxel_search *search, kp_cell node) {
+static inline kp_visit_key key_of(const kp_voxel_search *search, kp_cell node) {
   uint32_t block = kp_brick_index(search->blocks, (kp_cell){node.x >> 2, node.y >> 2, node.z >> 2});
-  return block << 6 | (node.z & 3) << 4 | (node.y & 3) << 2 | (node.x & 3);
+  return (kp_visit_key){block, (node.z & 3) << 4 | (node.y & 3) << 2 | (node.x & 3)};
 }
 
 static inline uint32_t open_cost(kp_cell from, kp_cell to) {
@@ -89,9 +89,8 @@ static inline uint64_t estimate_of(const search_end *end, kp_cell node, uint64_t
 
 // Records a way to a node if it is the best yet, and any path that it completes.
 static inline bool visit(kp_voxel_search *search, int side, kp_cell node, uint64_t word) {
-  uint32_t key = key_of(search, node);
-  if ((word | MOVE_MASK) >= kp_visits_read(&search->ends[side].visits, key)) return false;
-  kp_visits_write(&search->ends[side].visits, key, word);
+  kp_visit_key key = key_of(search, node);
+  if (!kp_visits_improve(&search->ends[side].visits, key, word, MOVE_MASK)) return false;
   uint64_t cost =
       (word >> MOVE_BITS) + (kp_visits_read(&search->ends[!side].visits, key) >> MOVE_BITS);
   if (cost < search->best_cost) {
@@ -195,7 +194,7 @@ static kp_voxel_search *make_search(kp_voxels *voxels) {
   for (int i = 0; i < 2; i++) {
     search_end *end = &search->ends[i];
     // A move adds at most twice its cost to an estimate.
-    if (!kp_visits_make(&end->visits, kp_cell_count(search->blocks)) ||
+    if (!kp_visits_make(&end->visits, kp_cell_count(search->blocks), 64) ||
         !kp_buckets_make(&end->buckets, (2 * KP_CORNER_COST >> BUCKET_BITS) + 2)) {
       kp_voxel_search_free(search);
       return NULL;
