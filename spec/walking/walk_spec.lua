@@ -263,8 +263,12 @@ describe("walkers", function()
       for degrees = -120, 120, 20 do world:spawn(Walker, { position = centre + turn * cast.around(degrees, 2.5) }) end
       local inside, outside = centre, centre + turn.forward * 5
       local actor = world:spawn(Walker, { position = round < 4 and inside or outside })
-      local ticks, arrived = walk(actor, round < 4 and outside or inside, { speed = 3 })
+      local backwards = 0
+      local ticks, arrived = walk(actor, round < 4 and outside or inside, { speed = 3 }, function()
+        if actor.character.velocity:dot(actor.character.forward) < 0 then backwards = backwards + 1 end
+      end)
       assert.is_true(arrived)
+      assert.is_true(backwards / 60 < 2 * math.pi / 10) -- It turns about twice at most, at 10 radians a second.
       -- Up to the wall and back, out by the last of them, and round the outside.
       assert.is_true(ticks / 60 * 3 < 2 * 1.8 + 3 + math.rad(120) * 3.3 + 3)
     end

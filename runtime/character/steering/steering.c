@@ -59,8 +59,11 @@ static void steer(kp_world *world, int slot, const kp_steering *steering, bool l
   kp_steered straight = head_straight(world, self, steering);
   if (look || !steered->swerved) *steered = straight;
   if (self->mode != KP_CHARACTER_STANDING) return;
-  face(&self->state.forward, straight.velocity, steering->turn_rate * world->tick_seconds);
   if (look && steering->avoid) kp_crowd_avoid(world, slot, steering, steered);
+  const kp_detour *detour = &world->crowd->detours[slot];
+  bool goes_round = steered->swerved && detour->is_found && world->tick < detour->until;
+  kp_vec3 way = goes_round ? kp_subtract(detour->corner, self->state.position) : straight.velocity;
+  face(&self->state.forward, way, steering->turn_rate * world->tick_seconds);
   self->input.velocity = steered->velocity;
 }
 
