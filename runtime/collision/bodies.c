@@ -86,12 +86,17 @@ static kp_status prepare(kp_world *world, const kp_body_definition *definition, 
   return *name || !definition->name ? KP_OK : kp_out_of_memory(error);
 }
 
+static void take_shape(kp_body_record *body, const kp_shape *shape) {
+  body->shape = kp_shape_retain(shape);
+  body->primitive = kp_shape_primitive(shape);
+}
+
 static void define(kp_body_record *body, const kp_body_definition *definition, kp_group group,
                    char *name) {
   float natural_mass =
       kp_clamp(definition->shape->mass.volume * WATER_DENSITY, KP_MIN_MASS, KP_MAX_MASS);
   body->transform = kp_transform_normalized(definition->transform);
-  body->shape = kp_shape_retain(definition->shape);
+  take_shape(body, definition->shape);
   body->motion = (uint8_t)definition->motion;
   body->group = (uint8_t)group;
   body->layer = (uint8_t)definition->layer;
@@ -208,7 +213,7 @@ void kp_body_launch(kp_world *world, int slot, kp_vec3 velocity, kp_vec3 angular
 void kp_body_reshape(kp_world *world, int slot, const kp_shape *shape) {
   kp_body_record *body = begin_change(world, slot, KP_BODY_REDEFINED);
   const kp_shape *old = body->shape;
-  body->shape = kp_shape_retain(shape);
+  take_shape(body, shape);
   kp_shape_release(old);
 }
 

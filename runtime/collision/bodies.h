@@ -23,15 +23,16 @@ typedef enum kp_group {
 // Everything else changes through functions.
 typedef struct kp_body_record {
   kp_transform transform; // Of the shape's origin, which need not be the centre of mass.
-  int character;          // The owner's slot, or -1.
+  kp_primitive primitive; // Of the shape, which a query would have to wait for after this record.
   const kp_shape *shape;  // NULL in a free slot.
-  int bone;               // -1 for a character's capsule, and with no owner.
   uint8_t motion;         // A kp_motion.
   uint8_t group;          // A kp_group.
   uint8_t layer;
   bool trigger, enabled, asleep;
   uint8_t meets;   // The kp_body_kinds that it has contacts with: all, unless its owner says less.
   bool moved;      // Since triggers were last updated.
+  int character;   // The owner's slot, or -1.
+  int bone;        // -1 for a character's capsule, and with no owner.
   int stale_index; // In `stale_slots` while its tree has yet to hear of a change, or -1.
 
   kp_vec3 velocity, angular_velocity; // Of the centre of mass, in the world's frame.

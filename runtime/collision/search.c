@@ -43,12 +43,12 @@ static bool measure_body(overlap *state, const kp_body_record *body, kp_vec3 ori
                          const kp_bounds *bounds) {
   kp_transform placed = kp_transform_from(origin, body->transform);
   state->found = false;
-  if (!kp_shape_is_convex(body->shape)) {
+  if (body->primitive.kind > KP_HULL) {
     kp_shape_visit(body->shape, placed, *bounds, try_piece, state);
     return state->found;
   }
   kp_convex piece;
-  kp_shape_place(body->shape, placed, &piece);
+  kp_primitive_place(body->primitive, body->shape, placed, &piece);
   state->best.child = state->best.triangle = -1;
   return measure_piece(state, &piece, &state->best.impact);
 }
@@ -74,6 +74,17 @@ void kp_search_overlaps(const kp_search *search, const kp_convex *volume,
   }
 }
 
+static bool probe_body(const kp_probe *probe, float limit, const kp_body_record *body,
+                       kp_vec3 origin, kp_shape_impact *found) {
+  kp_transform placed = kp_transform_from(origin, body->transform);
+  if (body->primitive.kind > KP_HULL)
+    return kp_shape_probe(probe, limit, body->shape, &placed, found);
+  kp_convex piece;
+  kp_primitive_place(body->primitive, body->shape, placed, &piece);
+  found->child = found->triangle = -1;
+  return kp_convex_probe(probe, limit, &piece, &found->impact);
+}
+
 // Inlined once for each order, so that the walk's inner loop does not choose.
 static inline __attribute__((always_inline)) void
 search_in_order(const kp_search *search, const kp_probe *probe, kp_walk_order order) {
@@ -86,10 +97,8 @@ search_in_order(const kp_search *search, const kp_probe *probe, kp_walk_order or
     kp_ordered_walk_start(&walk, tree);
     for (int slot; (slot = kp_ordered_walk_next(&walk, order, limit)) >= 0;) {
       if (!kp_sieve_admits(world, &sieve, slot)) continue;
-      const kp_body_record *body = kp_body_at(world, slot);
       kp_shape_impact found;
-      kp_transform placed = kp_transform_from(search->origin, body->transform);
-      if (!kp_shape_probe(probe, limit, body->shape, &placed, &found)) continue;
+      if (!probe_body(probe, limit, kp_body_at(world, slot), search->origin, &found)) continue;
       kp_hits_add(search->hits, world, slot, search->origin, &found);
       if (search->hits->capacity == 0) return;
       if (search->nearest_only) limit = kp_min(limit, found.impact.distance);

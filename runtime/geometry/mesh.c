@@ -104,7 +104,8 @@ static bool pack_leaves(kp_mesh *mesh, const kp_bvh_entry *entries, const uint8_
   for (int i = 0; i < 4 * mesh->bvh.node_count; i++) {
     leaf_count += mesh->bvh.nodes[i / 4].children[i % 4] < 0;
   }
-  mesh->packets = leaf_count > 0 ? malloc(leaf_count * sizeof *mesh->packets) : NULL;
+  // So aligned, a packet lies in three lines of the cache and never in four.
+  mesh->packets = leaf_count > 0 ? aligned_alloc(32, leaf_count * sizeof *mesh->packets) : NULL;
   if (!mesh->packets) return false;
   mesh->bvh.items = mesh->packets;
   mesh->bvh.item_size = sizeof *mesh->packets;

@@ -33,8 +33,8 @@ kp_impact kp_convex_nearest_to_origin(const kp_convex *other) {
   return (kp_impact){kp_max(found.distance, 0), depth, found.normal, found.point};
 }
 
-static bool probe_piece(const kp_probe *probe, float limit, const kp_convex *other,
-                        kp_impact *impact) {
+bool kp_convex_probe(const kp_probe *probe, float limit, const kp_convex *other,
+                     kp_impact *impact) {
   if (probe->kind == KP_PROBE_RAY) return kp_convex_raycast(probe->path, limit, other, impact);
   if (probe->kind == KP_PROBE_SWEEP) {
     return !kp_convex_passes_by(probe->convex, probe->path.direction, limit, other) &&
@@ -69,7 +69,7 @@ static void search_packet(search *state, const kp_ordered_walk *walk, const kp_p
     kp_piece piece;
     kp_packet_piece(packet, kp_take_lane(&lanes), transform, &piece);
     kp_shape_impact candidate = {.child = -1, .triangle = piece.triangle};
-    if (probe_piece(state->probe, state->limit, &piece.convex, &candidate.impact))
+    if (kp_convex_probe(state->probe, state->limit, &piece.convex, &candidate.impact))
       offer(state, candidate);
   }
 }
@@ -92,7 +92,7 @@ static bool probe_child(const kp_probe *probe, float limit, const kp_shape *shap
     kp_convex convex;
     kp_shape_place(shape, *transform, &convex);
     found->child = found->triangle = -1;
-    return probe_piece(probe, limit, &convex, &found->impact);
+    return kp_convex_probe(probe, limit, &convex, &found->impact);
   }
   if (probe->kind == KP_PROBE_RAY)
     return kp_surface_raycast(&probe->path, limit, shape, transform, found);

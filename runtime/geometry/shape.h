@@ -52,24 +52,43 @@ typedef bool kp_piece_visitor(void *context, const kp_piece *piece);
 
 static inline bool kp_shape_is_convex(const kp_shape *shape) { return shape->kind <= KP_HULL; }
 
-// The one piece of a convex shape. Each field is written where it will be read, since a copy of
-// freshly stored fields stalls the processor for longer than working them out takes.
-static inline __attribute__((always_inline)) void
-kp_shape_place(const kp_shape *shape, kp_transform transform, kp_convex *piece) {
-  if (shape->kind <= KP_CAPSULE) {
-    kp_vec3 half = kp_scale(kp_y_axis_of(transform.rotation), shape->half_size.y);
+// All that there is to know of a sphere, a capsule or a box. Of other shapes it gives the kind.
+typedef struct kp_primitive {
+  kp_shape_kind kind;
+  float radius;
+  kp_vec3 half_size;
+} kp_primitive;
+
+static inline kp_primitive kp_shape_primitive(const kp_shape *shape) {
+  return (kp_primitive){shape->kind, shape->radius, shape->half_size};
+}
+
+// The one piece of a convex shape, which is itself read only for a hull. Each field is written
+// where it will be read, since a copy of freshly stored fields stalls for longer than working them
+// out.
+static inline __attribute__((always_inline)) void kp_primitive_place(kp_primitive primitive,
+                                                                     const kp_shape *shape,
+                                                                     kp_transform transform,
+                                                                     kp_convex *piece) {
+  if (primitive.kind <= KP_CAPSULE) {
+    kp_vec3 half = kp_scale(kp_y_axis_of(transform.rotation), primitive.half_size.y);
     piece->core = KP_CORE_SEGMENT;
-    piece->radius = shape->radius;
+    piece->radius = primitive.radius;
     piece->points[0] = kp_subtract(transform.position, half);
     piece->points[1] = kp_add(transform.position, half);
     return;
   }
-  piece->core = shape->kind == KP_HULL ? KP_CORE_HULL : KP_CORE_BOX;
+  piece->core = primitive.kind == KP_HULL ? KP_CORE_HULL : KP_CORE_BOX;
   piece->radius = 0;
   piece->center = transform.position;
   kp_axes_of(transform.rotation, piece->axes);
-  piece->half_size = shape->half_size;
-  piece->hull = shape->hull;
+  piece->half_size = primitive.half_size;
+  piece->hull = primitive.kind == KP_HULL ? shape->hull : NULL;
+}
+
+static inline __attribute__((always_inline)) void
+kp_shape_place(const kp_shape *shape, kp_transform transform, kp_convex *piece) {
+  kp_primitive_place(kp_shape_primitive(shape), shape, transform, piece);
 }
 
 static inline kp_convex kp_shape_convex(const kp_shape *shape, kp_transform transform) {
@@ -104,6 +123,9 @@ typedef struct kp_probe {
 // False if no piece is within `limit`. Of several pieces that it starts in, it gives the deepest.
 bool kp_shape_probe(const kp_probe *probe, float limit, const kp_shape *shape,
                     const kp_transform *transform, kp_shape_impact *found);
+
+// The same for one piece.
+bool kp_convex_probe(const kp_probe *probe, float limit, const kp_convex *other, kp_impact *impact);
 
 kp_impact kp_convex_nearest_to_origin(const kp_convex *other);
 
