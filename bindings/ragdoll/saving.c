@@ -53,6 +53,7 @@ static const kp_lua_option STATE[] = {
     FIELD("gap", rise.gap, kp_lua_read_vec3),
     FIELD("sunk", rise.sunk, kp_lua_read_float),
     FIELD("ticks", rise.ticks, kp_lua_read_int),
+    {"shift", kp_lua_read_vec3, offsetof(kp_saved_ragdoll, record.rise.shift), false},
     {0},
 };
 
@@ -121,6 +122,7 @@ static void push_state(lua_State *L, kp_world *world, const kp_ragdoll_record *r
   set_packed(L, "returns", ragdoll->returns, count * sizeof(kp_return));
   set_packed(L, "held", ragdoll->held, pose_size(ragdoll->rig));
   set_packed(L, "written", ragdoll->written, pose_size(ragdoll->rig));
+  if (ragdoll->rise.dodges) set_packed(L, "swerves", ragdoll->rise.swerves, count * sizeof(float));
   push_fields(L, STATE, &saved);
   lua_setfield(L, -2, "state");
   lua_newtable(L);
@@ -174,6 +176,9 @@ static int restore(lua_State *L) {
   saved.record.returns = packed_field(L, "returns", count * sizeof(kp_return), true);
   saved.record.held = packed_field(L, "held", pose_size(rig), true);
   saved.record.written = packed_field(L, "written", pose_size(rig), false);
+  const void *swerves = packed_field(L, "swerves", count * sizeof(float), false);
+  if (swerves) memcpy(saved.record.rise.swerves, swerves, count * sizeof(float));
+  saved.record.rise.dodges = swerves != NULL;
   lua_getfield(L, 2, "state");
   kp_lua_read_options(L, lua_gettop(L), STATE, &saved);
   read_playing(L, &saved.record.mixer);

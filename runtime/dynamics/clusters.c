@@ -17,11 +17,8 @@ static int take_cluster_slot(kp_dynamics *dynamics) {
 static int add_cluster(kp_world *world, const int *bodies, int count) {
   int index = take_cluster_slot(world->dynamics);
   kp_cluster *cluster = kp_cluster_at(world, index);
-  *cluster = (kp_cluster){.member_count = count,
-                          .owner = KP_NONE,
-
-                          .order = KP_NONE,
-                          .self_collision = true};
+  *cluster = (kp_cluster){
+      .member_count = count, .owner = KP_NONE, .order = KP_NONE, .self_collision = true};
   int blocks = (count + KP_MAX_LANES - 1) / KP_MAX_LANES;
   memset(arraddnptr(cluster->envelopes, blocks), 0, (size_t)blocks * sizeof(kp_envelope_block));
   arrsetcap(cluster->contacts, (size_t)count * CONTACTS_A_MEMBER);

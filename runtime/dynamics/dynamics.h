@@ -8,12 +8,18 @@
 #define KP_DYNAMICS_DYNAMICS_H
 
 #include "base/context.h"
+#include "base/vector.h"
 #include "kipup/dynamics/joints.h"
 
 #define KP_MAX_CLUSTER_BODIES 64
 
 // Overlapping bodies are eased apart no faster than this, in m/s.
 #define KP_PUSH_OUT_SPEED 1.0F
+
+static inline kp_vec3 kp_within_length(kp_vec3 vector, float longest) {
+  if (kp_length_squared(vector) <= longest * longest) return vector;
+  return kp_scale(kp_vec3_normalized(vector), longest);
+}
 
 // Makes up to KP_MAX_CLUSTER_BODIES new bodies, of any motion, into a cluster, such as a
 // ragdoll. It finds its contacts as one and sleeps as one, which is several times faster. Its

@@ -241,11 +241,6 @@ static inline kp_vec3 kp_inverse_moments(const kp_body_record *body) {
   return (kp_vec3){1 / moments.x, 1 / moments.y, 1 / moments.z};
 }
 
-static inline kp_vec3 kp_within_length(kp_vec3 vector, float longest) {
-  if (kp_length_squared(vector) <= longest * longest) return vector;
-  return kp_scale(kp_vec3_normalized(vector), longest);
-}
-
 // Removes the lowest bit of a set, and gives its number.
 static inline int kp_take_bit(uint64_t *bits) {
   int lowest = __builtin_ctzll(*bits);

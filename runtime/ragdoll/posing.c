@@ -139,14 +139,8 @@ kp_return kp_ragdoll_difference(const kp_world *world, const kp_ragdoll_record *
   return (kp_return){swing, kp_quat_normalized(within(swing, difference)), 0, 0};
 }
 
-// Only half eased: a full ease would be half as fast again in the middle.
-static float progress_of(const kp_return *way, float ahead) {
-  float done = kp_clamp((way->time + ahead) / way->duration, 0, 1);
-  return (done + kp_ease(done)) / 2;
-}
-
 static kp_quat remaining(const kp_return *way, float ahead) {
-  float done = progress_of(way, ahead);
+  float done = kp_return_progress(way, ahead);
   return kp_quat_multiply(kp_quat_mix(way->swing, KP_IDENTITY, done),
                           kp_quat_mix(way->twist, KP_IDENTITY, done));
 }
@@ -165,58 +159,18 @@ static void force_parts(const kp_world *world, const kp_ragdoll_record *ragdoll,
   }
 }
 
-// The turn about its joint that lifts the far end of a placed part to a height. A part that points
-// straight down has no way to prefer, so it is lifted less.
-static kp_quat lift_of(const kp_ragdoll_record *ragdoll, int part, kp_transform placed,
-                       float height) {
-  const kp_link *link = &ragdoll->rig->links[part];
-  kp_vec3 joint = kp_scale(link->frames[1].position, ragdoll->scale);
-  kp_vec3 end = {0, copysignf(link->half_length * ragdoll->scale, -joint.y), 0};
-  kp_vec3 lever = kp_rotate(placed.rotation, kp_subtract(end, joint));
-  float length = kp_length(lever);
-  float rise = kp_min(height - kp_to_world(placed, joint).y, 0.8F * length);
-  if (lever.y >= rise) return KP_IDENTITY;
-  kp_vec3 lifted = kp_scale(kp_unit_or(kp_level(lever), KP_ZERO),
-                            sqrtf(kp_max(length * length - rise * rise, 0)));
-  lifted.y = rise;
-  return kp_quat_mix(KP_IDENTITY, kp_quat_between(lever, lifted),
-                     kp_min(kp_length(kp_level(lever)) / (0.7F * length), 1));
-}
-
-// Limbs that a get-up's blend would swing through the ground slide over it.
-static void keep_above_ground(const kp_ragdoll_record *ragdoll, kp_transform ground, float ahead,
-                              kp_transform *forced) {
-  const kp_rig *rig = ragdoll->rig;
-  kp_transform placed[KP_MAX_PARTS];
-  for (int i = 0; i < ragdoll->part_count; i++) {
-    kp_transform on_bone = rig->links[i].on_bone;
-    on_bone.position = kp_scale(on_bone.position, ragdoll->scale);
-    placed[i] = kp_transform_relative(ground, kp_transform_compose(forced[i], on_bone));
-    if (i == 0) continue;
-    kp_rig_join_part(rig, ragdoll->scale, i, placed);
-    if (!kp_set_has(ragdoll->returning, i)) continue;
-    float done = progress_of(&ragdoll->returns[i], ahead);
-    float height = 0.5F * ragdoll->scale * rig->parts[i].radius - ragdoll->rise.sunk;
-    kp_quat lift =
-        kp_quat_mix(lift_of(ragdoll, i, placed[i], height), KP_IDENTITY, kp_ease(4 * done - 3));
-    placed[i].rotation = kp_quat_multiply(lift, placed[i].rotation);
-    kp_rig_join_part(rig, ragdoll->scale, i, placed);
-    forced[i].rotation = kp_quat_multiply(kp_quat_multiply(ground.rotation, placed[i].rotation),
-                                          kp_quat_inverse(on_bone.rotation));
-  }
-}
-
 void kp_ragdoll_figure(const kp_world *world, const kp_ragdoll_record *ragdoll, float ahead,
                        kp_figure *figure) {
   if (!kp_ragdoll_is_limp(ragdoll)) kp_ragdoll_animated_figure(world, ragdoll, ahead, figure);
-  if (!(ragdoll->simulated | ragdoll->returning)) return;
+  if (!(ragdoll->simulated | ragdoll->returning) && !ragdoll->rise.dodges) return;
   kp_transform forced[KP_MAX_PARTS];
   kp_transform local[KP_MAX_BONES];
   force_parts(world, ragdoll, ahead, figure, forced);
   kp_ragdoll_local_pose(world, ragdoll, ahead, local);
   kp_transform frame = model_frame(world, ragdoll, ahead);
-  if (kp_character_of(world, ragdoll)->mode == KP_CHARACTER_GETTING_UP)
-    keep_above_ground(ragdoll, frame, ahead, forced);
+  if (kp_character_of(world, ragdoll)->mode == KP_CHARACTER_GETTING_UP) {
+    kp_rise_turn_limbs(world, ragdoll, frame, ahead, forced);
+  }
   place_figure(ragdoll, frame, local, forced, figure);
 }
 

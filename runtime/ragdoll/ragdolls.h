@@ -3,6 +3,7 @@
 #define KP_RAGDOLL_RAGDOLLS_H
 
 #include "anim/mixer.h"
+#include "anim/skeleton.h"
 #include "character/characters.h"
 #include "collision/bodies.h"
 #include "kipup/ragdoll/animation.h"
@@ -17,6 +18,12 @@ typedef struct kp_return {
   float duration;
 } kp_return;
 
+// From 0 to 1, and only half eased: a full ease would be half as fast again in the middle.
+static inline float kp_return_progress(const kp_return *way, float ahead) {
+  float done = kp_clamp((way->time + ahead) / way->duration, 0, 1);
+  return (done + kp_ease(done)) / 2;
+}
+
 // A get-up in progress. Its vectors are in the character's own frame.
 typedef struct kp_rise {
   const kp_clip *motion;        // May be NULL.
@@ -26,6 +33,9 @@ typedef struct kp_rise {
   kp_vec3 gap; // From where the motion has the pelvis to where it lay.
   float sunk;  // How far below the ground's plane the body lay, as it may on stairs.
   int ticks;   // So far.
+  bool dodges; // It has met a wall, which these two keep it out of.
+  kp_vec3 shift;
+  float swerves[KP_MAX_PARTS]; // The turn of each part's branch about the ground's normal.
 } kp_rise;
 
 // Its arrays are in the same block, but for `written`.

@@ -21,6 +21,10 @@ static kp_status check_numbers(const kp_ragdoll_record *saved, kp_error *error) 
   KP_TRY(kp_check_range("flinch_strength", saved->flinch_strength, 0, 1, error));
   KP_TRY(kp_check_range("flinch_left", saved->flinch_left, -1, KP_MAX_MAGNITUDE, error));
   KP_TRY(kp_check_range("the normal's length", kp_length(rise->normal), 0, 1.01F, error));
+  for (int i = 0; i < KP_MAX_PARTS; i++) {
+    KP_TRY(kp_check_range("a swerve", rise->swerves[i], -KP_PI, KP_PI, error));
+  }
+  KP_TRY(kp_check_vector("shift", rise->shift, error));
   return kp_check_vector("gap", rise->gap, error);
 }
 

@@ -100,6 +100,40 @@ describe("getting up", function()
     assert.is_true(actor.position.x > 1.45)
   end)
 
+  -- Where the walls of a square cell are `half` from its middle: how far out the ends of the bones' axes are.
+  local function farthest_outside(stage, character, half)
+    local farthest = -half
+    for _, bone in ipairs(character.ragdoll:bones()) do
+      local size = bone.shape:definition()
+      local axis = bone.rotation * vec3(0, size.height / 2 - size.radius, 0)
+      for _, point in ipairs { bone.position + axis, bone.position - axis } do
+        point = stage:where { position = point }
+        farthest = math.max(farthest, math.abs(point.x) - half, math.abs(point.z) - half)
+      end
+    end
+    return farthest
+  end
+
+  it("keeps its limbs out of the walls of a 2 m cell, with no jerk", function()
+    local count, entered = 0, 0
+    scenery.vary(20, function(stage, between)
+      wall_in(stage, 1, 2.5, 0)
+      local actor = cast.person(stage, { 0, 0, 0 })
+      local character = actor.character
+      falls.strike_at_random(character, between)
+      stage.world:run(3.9)
+      local fastest, deepest = falls.speedometer(character), -1
+      assert.is_true(falls.get_up(actor, nil, function()
+        deepest = math.max(deepest, farthest_outside(stage, character, 1))
+        assert.is_true(fastest() < 10, ("a bone moves at %g m/s"):format(fastest()))
+      end))
+      assert_upright(character)
+      assert.is_true(deepest < 0.1, ("a bone is %g m into a wall"):format(deepest))
+      count, entered = count + 1, entered + (deepest > 0 and 1 or 0)
+    end, { hz = 60 })
+    assert.is_true(entered <= count / 10, ("%d of %d reach into a wall"):format(entered, count))
+  end)
+
   it("finds its footing on stairs", function()
     scenery.vary(4, function(stage, between)
       stage:stairs(14, 0.18, 0.28)

@@ -25,6 +25,15 @@ describe("a saved character", function()
       character:go_limp { impulse = { 100, 400, 0 }, strength = 0.5 }
       stage.world:run(0.2)
     end,
+    ["while it keeps clear of a wall"] = function(character, stage)
+      stage:block({ -5, 0, 0.6 }, { 5, 3, 1 })
+      stage:block({ -5, 0, -1 }, { 5, 3, -0.6 })
+      falls.strike(character, { 0, 0, 1 })
+      stage.world:run(3)
+      character:stand_up { position = character:standing_room(), motion = "get_up_back" }
+      stage.world:run(0.4)
+      assert.is_string(core.save_ragdoll(character).swerves)
+    end,
     ["in mid-blend"] = function(character, stage)
       character:go_limp()
       stage.world:run(2)

@@ -1,5 +1,7 @@
 #include "ragdoll/get_up/rise.h"
 
+#include "ragdoll/get_up/walls.h"
+
 // The motion gives way to the idle over its last seconds.
 #define HAND_OVER_SECONDS 0.25F
 
@@ -12,12 +14,16 @@ static float share_of(float time, float span) {
 
 float kp_rise_blend(const kp_rise *rise, float time) { return share_of(time, rise->blend); }
 
+float kp_rise_weight(const kp_rise *rise, float time) {
+  float hand_over = kp_min(HAND_OVER_SECONDS, rise->duration - rise->crawl);
+  return kp_ease(share_of(rise->duration - time, hand_over));
+}
+
 void kp_rise_apply(const kp_rise *rise, float time, kp_transform *local) {
   if (!rise->motion) return;
   kp_transform sampled[KP_MAX_BONES];
   kp_clip_sample(rise->motion, rise->from + kp_max(time - rise->crawl, 0) * rise->speed, sampled);
-  float hand_over = kp_min(HAND_OVER_SECONDS, rise->duration - rise->crawl);
-  float weight = kp_ease(share_of(rise->duration - time, hand_over));
+  float weight = kp_rise_weight(rise, time);
   kp_pose_blend(rise->motion->definition.skeleton, local, sampled, weight, NULL);
 }
 
@@ -30,15 +36,18 @@ kp_transform kp_rise_frame(const kp_rise *rise, float time) {
   float settled = kp_ease(share_of(time, kp_max(rise->blend, rise->crawl)));
   float arrived = kp_ease(share_of(time, kp_max(rise->blend, rise->crawl + 0.4F * rising)));
   float upright = kp_ease(share_of(time - rise->crawl - 0.35F * rising, 0.6F * rising));
-  return (kp_transform){
-      kp_add_scaled(kp_scale(along, 1 - arrived), rise->normal, height * (1 - settled)),
-      kp_quat_mix(kp_quat_between(KP_UP, rise->normal), KP_IDENTITY, upright)};
+  kp_vec3 place = kp_add_scaled(kp_scale(along, 1 - arrived), rise->normal, height * (1 - settled));
+  return (kp_transform){kp_add_scaled(place, rise->shift, kp_rise_weight(rise, time)),
+                        kp_quat_mix(kp_quat_between(KP_UP, rise->normal), KP_IDENTITY, upright)};
 }
 
 void kp_rise_advance(kp_world *world, kp_ragdoll_record *ragdoll) {
   kp_rise *rise = &ragdoll->rise;
   rise->ticks++;
-  if (share_of(kp_rise_time(world, rise), rise->duration) < 1) return;
+  if (share_of(kp_rise_time(world, rise), rise->duration) < 1) {
+    kp_dodge_walls(world, ragdoll);
+    return;
+  }
   kp_rise_end(rise);
   kp_characters_set_mode(world, ragdoll->character, KP_CHARACTER_STANDING);
 }

@@ -3,6 +3,7 @@
 #include "kipup/ragdoll/get_up.h"
 #include "ragdoll/get_up/rise.h"
 #include "ragdoll/get_up/start.h"
+#include "ragdoll/get_up/walls.h"
 #include "ragdoll/posing.h"
 #include "ragdoll/switching.h"
 
@@ -85,9 +86,11 @@ static float fastest_in_blend(const kp_world *world, const kp_ragdoll_record *ra
   return farthest / interval;
 }
 
-// An arm that lay flung overhead would whip round, so then the limbs take a little longer.
-static void limit_speed(const kp_world *world, kp_ragdoll_record *ragdoll) {
+// An arm that lay flung overhead would whip round, so then the limbs take a little longer. By a
+// wall they need time to swerve as well.
+static void limit_speed(kp_world *world, kp_ragdoll_record *ragdoll) {
   float limit = MAX_BLEND_SPEED * kp_character_of(world, ragdoll)->state.height;
+  if (kp_is_near_wall(world, ragdoll)) limit /= 2;
   for (int attempt = 0; attempt < 4 && fastest_in_blend(world, ragdoll) > limit; attempt++) {
     for (int i = 1; i < ragdoll->part_count; i++) ragdoll->returns[i].duration *= 1.2F;
   }

@@ -1,6 +1,6 @@
 #include "ragdoll/get_up/start.h"
 
-#include "kipup/collision/query.h"
+#include "ragdoll/get_up/walls.h"
 
 // The first half of the motion is searched in this many steps. After that the body is over its
 // feet.
@@ -43,15 +43,10 @@ static int count_walled(const survey *around, int pose, kp_quat heading, float a
   kp_quat turn = kp_quat_multiply(around->tilt, heading);
   kp_vec3 there = kp_add(around->room, kp_rotate(turn, parts[0].position));
   kp_vec3 pelvis = kp_add_scaled(there, kp_level(kp_subtract(around->pelvis, there)), 1 - arrived);
-  kp_filter filter = {.kinds = KP_STATIC_BODIES | KP_KINEMATIC_BODIES,
-                      .triggers = KP_TRIGGERS_IGNORE};
-  filter.layers = kp_world_colliding_layers(around->world, KP_LAYER_RAGDOLL);
   int count = 0;
   for (int i = 1; i < around->ragdoll->part_count; i++) {
     kp_vec3 way = kp_rotate(turn, kp_subtract(parts[i].position, parts[0].position));
-    kp_hit hit = {0};
-    kp_world_raycast(around->world, &(kp_ray){pelvis, way, kp_length(way)}, &filter, &hit, NULL);
-    count += hit.body.id && fabsf(hit.normal.y) < 0.7F;
+    count += kp_find_wall(around->world, pelvis, way).body.id != 0;
   }
   return count;
 }
