@@ -175,8 +175,12 @@ static kp_status check_travel(const kp_lease *lease, const kp_world *world, cons
 // Every part began outside the level, so none can be through a wall if none has crossed one.
 static kp_status check_walls(const kp_lease *lease, kp_world *world, const report *sent,
                              kp_error *error) {
+  kp_ragdoll_record *ragdoll = NULL;
+  KP_TRY(kp_ragdolls_resolve(world, lease->character, &ragdoll, error));
   kp_filter filter = {.kinds = KP_STATIC_BODIES, .triggers = KP_TRIGGERS_IGNORE};
   for (int part = 0; part < lease->good.count; part++) {
+    filter.layers = kp_world_colliding_layers(world, kp_part_body(world, ragdoll, part)->layer);
+    if (!filter.layers) continue;
     kp_vec3 from = lease->good.parts[part].transform.position;
     kp_vec3 way = kp_subtract(sent->pose.parts[part].transform.position, from);
     kp_ray ray = {from, way, kp_length(way)};

@@ -16,6 +16,18 @@ describe("the owner of a ragdoll", function()
     assert.is_false(client:owns(client.actor))
   end)
 
+  it("may fall through a wall whose layer ragdolls do not collide with", function()
+    local game <close> = match.new { link = LAGGY }
+    for _, world in ipairs { game.world, game:player().world } do
+      world:bodies()[2].layer = "curtain"
+      world:set_layers_collide("curtain", "ragdoll", false)
+    end
+    local _, actor = game:lend(1, { -300, 0, 0 })
+    game.link:run(1)
+    assert.same({}, game.violations)
+    assert.is_true(actor.character.focus.x < -1)
+  end)
+
   it("is the server again once the player has another actor", function()
     local game <close> = match.new { link = LAGGY }
     local _, actor = game:lend()
