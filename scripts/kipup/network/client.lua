@@ -140,8 +140,8 @@ end
 ---@param ... any
 local function obey(client, name, ...)
   if (name == "welcome") == (client.replicas ~= nil) then error("a welcome must come first, and once", 0) end
-  if notices[name] then return notices[name](client, ...) end
-  client.replicas[name](client.replicas, ...)
+  local handler = notices[name] or client.replicas[name]
+  handler(notices[name] and client or client.replicas, ...)
 end
 
 -- Each reads one kind of message, and returns why it was dropped, if it was.
