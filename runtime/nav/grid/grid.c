@@ -21,34 +21,18 @@ static void destroy(kp_space *space) {
   free(grid);
 }
 
-static void cover(kp_grid *grid, const kp_placed_obstacle *obstacle, kp_cell_box changed) {
-  kp_cell_box box = kp_cells_within(&grid->cells, obstacle->bounds);
-  int last_x = kp_least(box.upper.x, changed.upper.x);
-  int last_z = kp_least(box.upper.z, changed.upper.z);
-  for (int z = kp_most(box.lower.z, changed.lower.z); z <= last_z; z++) {
-    for (int x = kp_most(box.lower.x, changed.lower.x); x <= last_x; x++) {
-      kp_bounds column = kp_cell_box_bounds(&grid->cells, (kp_cell_box){{x, 0, z}, {x, 0, z}});
-      column.upper.y = column.lower.y + OBSTACLE_REACH;
-      if (!kp_obstacle_enters(obstacle, column)) continue;
-      kp_grid_record_at(grid, x, z)->cover |=
-          obstacle->shape.door ? KP_COVER_DOOR : KP_COVER_OBSTACLE;
-    }
-  }
+static void uncover(kp_cell_space *cells, kp_cell_box box) {
+  KP_FOR_CELLS(at, box) kp_grid_record_at((kp_grid *)cells, at.x, at.z)->cover = 0;
 }
 
-static void overlay_changed(kp_space *space, kp_bounds region) {
-  kp_grid *grid = (kp_grid *)space;
-  kp_cell_box box = kp_cells_within(&grid->cells, region);
-  if (kp_cell_box_is_empty(box)) return;
-  for (int z = box.lower.z; z <= box.upper.z; z++) {
-    for (int x = box.lower.x; x <= box.upper.x; x++) kp_grid_record_at(grid, x, z)->cover = 0;
+static void cover(kp_cell_space *cells, const kp_placed_obstacle *obstacle, kp_cell_box box) {
+  unsigned kind = obstacle->shape.door ? KP_COVER_DOOR : KP_COVER_OBSTACLE;
+  KP_FOR_CELLS(at, box) {
+    kp_bounds column = kp_cell_box_bounds(cells, (kp_cell_box){at, at});
+    column.upper.y = column.lower.y + OBSTACLE_REACH;
+    if (kp_obstacle_enters(obstacle, column))
+      kp_grid_record_at((kp_grid *)cells, at.x, at.z)->cover |= kind;
   }
-  kp_bounds cleared = kp_cell_box_bounds(&grid->cells, box);
-  for (int i = 0; i < kp_array_count(space->obstacles); i++) {
-    if (kp_obstacle_is_within(&space->obstacles[i], cleared))
-      cover(grid, &space->obstacles[i], box);
-  }
-  kp_grid_update_layers(grid, box);
 }
 
 const kp_space_kind kp_grid_kind = {
@@ -59,12 +43,19 @@ const kp_space_kind kp_grid_kind = {
     .begin_search = kp_grid_begin_search,
     .advance_search = kp_grid_advance_search,
     .end_search = kp_grid_end_search,
-    .overlay_changed = overlay_changed,
+    .overlay_changed = kp_cells_overlay_changed,
     .draw = kp_grid_draw,
 };
 
-static const kp_lattice_kind lattice_kind = {kp_grid_view, kp_grid_region, kp_grid_is_clear,
-                                             kp_grid_line_cost, NULL};
+static const kp_lattice_kind lattice_kind = {
+    .view = kp_grid_view,
+    .region = kp_grid_region,
+    .is_clear = kp_grid_is_clear,
+    .line_cost = kp_grid_line_cost,
+    .uncover = uncover,
+    .cover = cover,
+    .update_layers = kp_grid_update_layers,
+};
 
 kp_status kp_grid_create(const kp_cell_layout *layout, kp_space **grid, kp_error *error) {
   KP_TRY(kp_check_layout(layout, (kp_cell){KP_MAX_GRID_SIDE, 1, KP_MAX_GRID_SIDE}, error));
@@ -99,7 +90,7 @@ void kp_grid_write(kp_grid *grid, int x, int z, kp_grid_record record) {
 }
 
 void kp_grid_edited(kp_grid *grid, kp_cell_box box) {
-  kp_grid_update_layers(grid, box);
+  kp_grid_update_layers(&grid->cells, box);
   kp_space_note_edit(&grid->cells.space, kp_cell_box_bounds(&grid->cells, box));
 }
 

@@ -4,6 +4,7 @@
 
 #include "kipup/nav/grid.h"
 #include "nav/grid/bits.h"
+#include "nav/lattice/labelling.h"
 #include "nav/lattice/lattice.h"
 
 #define KP_MAX_GRID_LAYERS 32
@@ -34,20 +35,13 @@ typedef struct kp_bitmap {
   int width, height;
 } kp_bitmap;
 
-// Which nodes are joined, kept true through edits.
-typedef struct kp_grid_regions {
-  uint32_t *labels;  // For each node; 0 where the body does not fit.
-  uint32_t *parents; // A union-find forest over the labels.
-  int *queue, *pending;
-} kp_grid_regions;
-
 typedef struct kp_grid_layer {
   kp_layer_key key;
   kp_cell size;
   kp_bitmap rows, columns; // The cells that block, and the same transposed.
   int stride;              // Of the arrays of nodes, which have a border of one all round.
   uint8_t *fits;
-  kp_grid_regions regions;
+  kp_labelling regions;
   struct kp_jumps *jumps; // Made by the first jump point search.
   int *opened, *closed;   // Scratch: the nodes that an edit has changed.
 } kp_grid_layer;
@@ -87,12 +81,12 @@ uint32_t kp_grid_headroom_code(float metres);
 
 // layer.c
 bool kp_grid_view(kp_lattice *lattice, const kp_profile *profile, bool hopeful);
-void kp_grid_update_layers(kp_grid *grid, kp_cell_box box);
+void kp_grid_update_layers(kp_cell_space *cells, kp_cell_box box);
 void kp_grid_free_layers(kp_grid *grid);
 
 // regions.c
-void kp_regions_label_all(kp_grid_layer *layer);
-void kp_regions_update(kp_grid_layer *layer);
+void kp_grid_label_regions(kp_grid_layer *layer);
+void kp_grid_mend_regions(kp_grid_layer *layer);
 uint32_t kp_grid_region(const kp_lattice *lattice, kp_cell node);
 
 // line.c

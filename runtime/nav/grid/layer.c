@@ -154,9 +154,7 @@ static void free_layer(kp_grid_layer *layer) {
   free(layer->columns.bits);
   free(layer->fits);
   free(layer->regions.labels);
-  arrfree(layer->regions.parents);
-  arrfree(layer->regions.queue);
-  arrfree(layer->regions.pending);
+  kp_labelling_free(&layer->regions);
   kp_jumps_free(layer->jumps);
   arrfree(layer->opened);
   arrfree(layer->closed);
@@ -183,7 +181,7 @@ static kp_grid_layer *make_layer(const kp_grid *grid, kp_layer_key key) {
   }
   read_cells(layer, grid, kp_all_cells(size));
   refit(layer, kp_all_cells(size));
-  kp_regions_label_all(layer);
+  kp_grid_label_regions(layer);
   return layer;
 }
 
@@ -221,14 +219,15 @@ bool kp_grid_view(kp_lattice *lattice, const kp_profile *profile, bool hopeful) 
   return lattice->layer != NULL;
 }
 
-void kp_grid_update_layers(kp_grid *grid, kp_cell_box box) {
+void kp_grid_update_layers(kp_cell_space *cells, kp_cell_box box) {
+  const kp_grid *grid = (const kp_grid *)cells;
   for (int i = 0; i < KP_MAX_GRID_LAYERS && grid->layers[i]; i++) {
     kp_grid_layer *layer = grid->layers[i];
     if (!read_cells(layer, grid, box)) continue;
     kp_array_clear(layer->opened);
     kp_array_clear(layer->closed);
     kp_cell_box nodes = refit(layer, box);
-    kp_regions_update(layer);
+    kp_grid_mend_regions(layer);
     if (layer->jumps) kp_jumps_update(layer->jumps, layer, nodes);
   }
 }

@@ -115,6 +115,21 @@ bool kp_cells_is_open(kp_space *space, const kp_profile *profile, const kp_path_
                                        kp_spot_of_point(cells, to->position), lattice.girth);
 }
 
+void kp_cells_overlay_changed(kp_space *space, kp_bounds region) {
+  kp_cell_space *cells = (kp_cell_space *)space;
+  kp_cell_box box = kp_cells_within(cells, region);
+  if (kp_cell_box_is_empty(box)) return;
+  cells->lattice_kind->uncover(cells, box);
+  kp_bounds uncovered = kp_cell_box_bounds(cells, box);
+  for (int i = 0; i < kp_array_count(space->obstacles); i++) {
+    const kp_placed_obstacle *obstacle = &space->obstacles[i];
+    if (!kp_obstacle_is_within(obstacle, uncovered)) continue;
+    kp_cell_box part = kp_cell_box_common(kp_cells_within(cells, obstacle->bounds), box);
+    if (!kp_cell_box_is_empty(part)) cells->lattice_kind->cover(cells, obstacle, part);
+  }
+  cells->lattice_kind->update_layers(cells, box);
+}
+
 static kp_status check_has_cells(const kp_space *space, kp_error *error) {
   if (space->kind->is_open == kp_cells_is_open) return KP_OK;
   return kp_misuse(error, "a space of kind %s has no cells", space->kind->name);

@@ -61,6 +61,12 @@ typedef struct kp_lattice_kind {
 
   // Optional. False only if the box has no node of the region, or for 0 of any.
   bool (*may_hold)(const kp_lattice *lattice, kp_cell_box box, uint32_t region);
+
+  // The steps of laying the overlay on a box of cells again: take it off, put on each obstacle,
+  // within a part of the box, and bring the layers up to date.
+  void (*uncover)(kp_cell_space *cells, kp_cell_box box);
+  void (*cover)(kp_cell_space *cells, const kp_placed_obstacle *obstacle, kp_cell_box box);
+  void (*update_layers)(kp_cell_space *cells, kp_cell_box box);
 } kp_lattice_kind;
 
 // A place where the body fits, and the node that it reaches in a straight line.
@@ -106,6 +112,7 @@ bool kp_cells_nearest(kp_space *space, const kp_profile *profile, kp_vec3 point,
                       kp_vec3 *nearest);
 bool kp_cells_is_open(kp_space *space, const kp_profile *profile, const kp_path_point *from,
                       const kp_path_point *to);
+void kp_cells_overlay_changed(kp_space *space, kp_bounds region);
 
 // Where a body at `point` joins the lattice, by the rule of kp_path_request's `snap`.
 bool kp_lattice_find_footing(const kp_lattice *lattice, kp_vec3 point, float snap,

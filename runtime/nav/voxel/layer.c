@@ -119,27 +119,54 @@ static void free_brick(kp_voxel_layer *layer, kp_fit_brick *brick) {
   free(brick);
 }
 
+// A stale brick often turns out as it was. False if memory ran out.
+static bool refit(kp_voxel_layer *layer, const kp_voxels *voxels, const stencil *shape, int index,
+                  bool *changed) {
+  kp_fit_brick scratch;
+  kp_fit_brick *brick = fit_brick(layer, voxels, shape, index, &scratch);
+  kp_fit_brick *old = layer->bricks[index];
+  *changed = brick != old && (!old || memcmp(brick->rows, old->rows, sizeof old->rows) != 0);
+  if (!*changed) return true;
+  if (brick == &scratch) {
+    brick = malloc(sizeof *brick);
+    if (!brick) return false;
+    *brick = scratch;
+    kp_brick_find_parts(brick);
+  }
+  free_brick(layer, old);
+  layer->bricks[index] = brick;
+  return true;
+}
+
 static bool refresh(kp_voxel_layer *layer, const kp_lattice *lattice) {
   stencil shape;
   make_stencil(&shape, lattice, layer->girth);
-  layer->joined = false;
-  for (int index = 0; index < kp_cell_count(layer->across); index++) {
-    if (!layer->stale[index]) continue;
-    kp_fit_brick scratch;
-    kp_fit_brick *brick =
-        fit_brick(layer, (const kp_voxels *)lattice->cells, &shape, index, &scratch);
-    if (brick == &scratch) {
-      brick = malloc(sizeof *brick);
-      if (!brick) return false;
-      *brick = scratch;
-      kp_brick_find_parts(brick);
+  // Those that have changed gather at the front of the list.
+  uint32_t *stale = layer->stale;
+  int changed_count = 0;
+  for (int i = 0; i < kp_array_count(stale); i++) {
+    uint32_t index = stale[i];
+    bool changed;
+    if (!refit(layer, (const kp_voxels *)lattice->cells, &shape, (int)index, &changed)) {
+      layer->most_labels = 0;
+      return false;
     }
-    free_brick(layer, layer->bricks[index]);
-    layer->bricks[index] = brick;
-    layer->stale[index] = false;
+    stale[i] = stale[changed_count];
+    stale[changed_count] = index;
+    changed_count += changed;
   }
-  layer->has_stale = false;
+  kp_voxels_mend_regions(layer, stale, changed_count);
+  for (int i = 0; i < kp_array_count(stale); i++) layer->is_stale[stale[i]] = false;
+  arrfree(layer->stale);
   return true;
+}
+
+static void mark_stale(kp_voxel_layer *layer, kp_cell_box bricks) {
+  KP_FOR_CELLS(brick, bricks) {
+    int index = kp_brick_index(layer->across, brick);
+    if (!layer->is_stale[index]) arrput(layer->stale, index);
+    layer->is_stale[index] = true;
+  }
 }
 
 static void free_layer(kp_voxel_layer *layer) {
@@ -148,25 +175,28 @@ static void free_layer(kp_voxel_layer *layer) {
     free_brick(layer, layer->bricks[index]);
   }
   free(layer->bricks);
-  free(layer->stale);
+  free(layer->is_stale);
+  arrfree(layer->stale);
+  arrfree(layer->regions.labels);
+  kp_labelling_free(&layer->regions);
   free(layer->first_parts);
-  arrfree(layer->parents);
+  arrfree(layer->owners);
   free(layer);
 }
 
 static kp_voxel_layer *make_layer(const kp_voxels *voxels, kp_girth girth, uint32_t volumes) {
   kp_voxel_layer *layer = malloc(sizeof *layer);
   if (!layer) return NULL;
-  *layer = (kp_voxel_layer){girth, volumes, voxels->volumes[KP_SOLIDS].across, .has_stale = true};
+  *layer = (kp_voxel_layer){girth, volumes, .across = voxels->volumes[KP_SOLIDS].across};
   size_t count = kp_cell_count(layer->across);
   layer->bricks = calloc(count, sizeof *layer->bricks);
-  layer->stale = malloc(count);
+  layer->is_stale = calloc(count, sizeof *layer->is_stale);
   layer->first_parts = calloc(count, sizeof *layer->first_parts);
-  if (!layer->bricks || !layer->stale || !layer->first_parts) {
+  if (!layer->bricks || !layer->is_stale || !layer->first_parts) {
     free_layer(layer);
     return NULL;
   }
-  memset(layer->stale, true, count);
+  mark_stale(layer, kp_all_cells(layer->across));
   fill_inside(&layer->open, (kp_cell_box){{0, 0, 0}, {17, 17, 17}});
   layer->open.part_count = 1;
   return layer;
@@ -203,17 +233,15 @@ bool kp_voxels_view(kp_lattice *lattice, const kp_profile *profile, bool hopeful
   kp_girth girth = {kp_planned_radius(lattice), lattice->girth.half_segment};
   if (girth.radius + girth.half_segment < 0.5) girth = (kp_girth){0, 0};
   kp_voxel_layer *layer = lattice->layer = find_layer(voxels, girth, volumes);
-  return layer && !voxels->overlay_lost && (!layer->has_stale || refresh(layer, lattice));
+  return layer && !voxels->overlay_lost && (!layer->stale || refresh(layer, lattice));
 }
 
-void kp_voxels_mark_stale(kp_voxels *voxels, kp_cell_box box) {
+void kp_voxels_mark_stale(kp_cell_space *cells, kp_cell_box box) {
+  const kp_voxels *voxels = (const kp_voxels *)cells;
   for (int i = 0; i < KP_VOXEL_LAYERS && voxels->layers[i]; i++) {
     kp_voxel_layer *layer = voxels->layers[i];
     int reach = (int)(layer->girth.radius + layer->girth.half_segment) + 2;
-    KP_FOR_CELLS(brick, kp_bricks_of(kp_cell_box_grown(box, reach, voxels->cells.layout.size))) {
-      layer->stale[kp_brick_index(layer->across, brick)] = true;
-    }
-    layer->has_stale = true;
+    mark_stale(layer, kp_bricks_of(kp_cell_box_grown(box, reach, voxels->cells.layout.size)));
   }
 }
 

@@ -58,9 +58,8 @@ static void trim(const kp_voxels *voxels, const kp_placed_obstacle *obstacle, kp
 }
 
 // An obstacle is upright and convex, so at each z it covers one box.
-static void cover(kp_voxels *voxels, const kp_placed_obstacle *obstacle, kp_cell_box changed) {
-  kp_cell_box box = kp_cell_box_common(kp_cells_within(&voxels->cells, obstacle->bounds), changed);
-  if (kp_cell_box_is_empty(box)) return;
+static void cover(kp_cell_space *cells, const kp_placed_obstacle *obstacle, kp_cell_box box) {
+  kp_voxels *voxels = (kp_voxels *)cells;
   trim(voxels, obstacle, &box, &box.lower.y, &box.upper.y);
   kp_volume *volume = &voxels->volumes[obstacle->shape.door ? KP_DOORS : KP_OBSTACLES];
   for (int z = box.lower.z; z <= box.upper.z; z++) {
@@ -71,18 +70,10 @@ static void cover(kp_voxels *voxels, const kp_placed_obstacle *obstacle, kp_cell
   }
 }
 
-static void overlay_changed(kp_space *space, kp_bounds region) {
-  kp_voxels *voxels = (kp_voxels *)space;
-  kp_cell_box box = kp_cells_within(&voxels->cells, region);
-  if (kp_cell_box_is_empty(box)) return;
+static void uncover(kp_cell_space *cells, kp_cell_box box) {
+  kp_voxels *voxels = (kp_voxels *)cells;
   if (!fill(&voxels->volumes[KP_OBSTACLES], box, false)) voxels->overlay_lost = true;
   if (!fill(&voxels->volumes[KP_DOORS], box, false)) voxels->overlay_lost = true;
-  kp_bounds cleared = kp_cell_box_bounds(&voxels->cells, box);
-  for (int i = 0; i < kp_array_count(space->obstacles); i++) {
-    if (kp_obstacle_is_within(&space->obstacles[i], cleared))
-      cover(voxels, &space->obstacles[i], box);
-  }
-  kp_voxels_mark_stale(voxels, box);
 }
 
 const kp_space_kind kp_voxels_kind = {
@@ -95,12 +86,19 @@ const kp_space_kind kp_voxels_kind = {
     .begin_search = kp_voxels_begin_search,
     .advance_search = kp_voxels_advance_search,
     .end_search = kp_voxels_end_search,
-    .overlay_changed = overlay_changed,
+    .overlay_changed = kp_cells_overlay_changed,
     .draw = kp_voxels_draw,
 };
 
-static const kp_lattice_kind lattice_kind = {kp_voxels_view, kp_voxels_region, kp_voxels_is_clear,
-                                             NULL, kp_voxels_may_hold};
+static const kp_lattice_kind lattice_kind = {
+    .view = kp_voxels_view,
+    .region = kp_voxels_region,
+    .is_clear = kp_voxels_is_clear,
+    .may_hold = kp_voxels_may_hold,
+    .uncover = uncover,
+    .cover = cover,
+    .update_layers = kp_voxels_mark_stale,
+};
 
 kp_status kp_voxels_create(const kp_cell_layout *layout, kp_medium medium, kp_space **voxels,
                            kp_error *error) {
@@ -159,7 +157,7 @@ kp_status kp_voxels_get(const kp_space *voxels, kp_cell at, kp_voxel *voxel, kp_
 
 static void note_edit(kp_voxels *voxels, kp_cell_box box) {
   voxels->cells.may_have_unloaded = voxels->volumes[KP_UNLOADED].slots != NULL;
-  kp_voxels_mark_stale(voxels, box);
+  kp_voxels_mark_stale(&voxels->cells, box);
   kp_space_note_edit(&voxels->cells.space, kp_cell_box_bounds(&voxels->cells, box));
 }
 

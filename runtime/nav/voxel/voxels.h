@@ -3,6 +3,7 @@
 #define KP_NAV_VOXEL_VOXELS_H
 
 #include "kipup/nav/voxels.h"
+#include "nav/lattice/labelling.h"
 #include "nav/voxel/volume.h"
 
 #define KP_VOXEL_LAYERS 8
@@ -24,11 +25,14 @@ typedef struct kp_voxel_layer {
   kp_fit_brick **bricks;
   kp_fit_brick open, closed; // Shared by all the bricks that are like them.
 
-  bool *stale; // For each brick.
-  bool has_stale;
-  // A union-find forest over the parts of all bricks, in which a brick's start at `first_parts`.
-  uint32_t *first_parts, *parents;
-  bool joined;
+  bool *is_stale;  // For each brick.
+  uint32_t *stale; // The same, as a list.
+
+  // The regions' nodes are the bricks' parts, and a brick's are numbered from its `first_parts`.
+  kp_labelling regions;
+  uint32_t *first_parts;
+  uint32_t *owners;    // The brick of each part.
+  int64_t most_labels; // Past this the regions are labelled afresh; 0 while they have no labels.
 } kp_voxel_layer;
 
 typedef struct kp_voxels {
@@ -52,11 +56,23 @@ bool kp_voxels_may_block(const kp_voxels *voxels, uint32_t volumes, kp_cell_box 
 
 // layer.c
 bool kp_voxels_view(kp_lattice *lattice, const kp_profile *profile, bool hopeful);
-void kp_voxels_mark_stale(kp_voxels *voxels, kp_cell_box box);
+void kp_voxels_mark_stale(kp_cell_space *cells, kp_cell_box box);
 void kp_voxels_free_layers(kp_voxels *voxels);
 
-// regions.c
+// parts.c
 void kp_brick_find_parts(kp_fit_brick *brick);
+
+// The part of a node, counted from the brick's corner; -1 where the body does not fit.
+int kp_brick_part_at(const kp_fit_brick *brick, kp_cell node);
+
+// Gives each pair of parts that touch across a face, some more than once. `after` is the next brick
+// along the axis.
+typedef void kp_part_visitor(void *context, int part_before, int part_after);
+void kp_bricks_visit_contacts(const kp_fit_brick *before, const kp_fit_brick *after, int axis,
+                              kp_part_visitor *visit, void *context);
+
+// regions.c
+void kp_voxels_mend_regions(kp_voxel_layer *layer, const uint32_t *changed, int count);
 uint32_t kp_voxels_region(const kp_lattice *lattice, kp_cell node);
 bool kp_voxels_may_hold(const kp_lattice *lattice, kp_cell_box box, uint32_t region);
 

@@ -101,6 +101,25 @@ static void weighted_grids_match_brute_force(void **state UNUSED) {
   free_model(map);
 }
 
+// A band of the dearest cells must be crossed, at a cost that no bucket of the search reaches.
+static void a_search_crosses_cells_of_any_cost(void **state UNUSED) {
+  model *map = make_model((kp_cell){30, 1, 20}, 1);
+  kp_grid_cell hazard = {.area = KP_AREA_HAZARD, .weight = KP_MAX_GRID_WEIGHT};
+  uint32_t fields = KP_GRID_AREA | KP_GRID_WEIGHT;
+  assert_ok(
+      kp_grid_fill(map->space, (kp_cell_box){{10, 0, 0}, {12, 0, 19}}, &hazard, fields, NULL));
+  hazard.weight--;
+  assert_ok(
+      kp_grid_fill(map->space, (kp_cell_box){{11, 0, 17}, {11, 0, 17}}, &hazard, fields, NULL));
+  kp_profile profile = {.costs = {[KP_AREA_GROUND] = 0.125F, [KP_AREA_HAZARD] = 1000}};
+  kp_path_request request = {{0.5F, 0, 8.5F}, {22.5F, 0, 8.5F}, .profile = &profile};
+  kp_path path = {0};
+  assert_ok(kp_space_find_path(map->space, &request, &path, NULL));
+  assert_near(path.cost, 1000 * (255 + 254 + 255) + 0.125 * (1 + 18 * sqrt(2)), 1e-6);
+  kp_path_free(&path);
+  free_model(map);
+}
+
 static void voxels_match_brute_force_through_edits(void **state UNUSED) {
   static const kp_cell sizes[] = {{19, 18, 20}, {70, 4, 5}, {5, 40, 6}};
   static const float bodies[][2] = {{0, 0}, {0.3F, 1.8F}, {0.7F, 0}, {1.2F, 3.3F}};
@@ -272,6 +291,7 @@ int main(void) {
       cmocka_unit_test(grids_match_brute_force_through_edits),
       cmocka_unit_test(single_edits_keep_regions_true),
       cmocka_unit_test(weighted_grids_match_brute_force),
+      cmocka_unit_test(a_search_crosses_cells_of_any_cost),
       cmocka_unit_test(voxels_match_brute_force_through_edits),
       cmocka_unit_test(voxels_match_brute_force_in_rubble),
       cmocka_unit_test(lines_are_checked_along_their_whole_length),
