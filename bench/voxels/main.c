@@ -5,8 +5,15 @@
 #include <sys/resource.h>
 
 #include "kipup/nav/voxels.h"
+#include "nav/lattice/cell_math.h"
 #include "plain_astar.h"
 #include "scenarios.h"
+
+// The plain A* gives up a query after this many, and is charged nothing for the rest of it. That
+// keeps a run of A1 short, and can only lower the ratio.
+enum { MOST_EXPANSIONS = 500000 };
+
+enum { EDITS = 200 };
 
 typedef struct plain_move {
   kp_cell step;
@@ -20,6 +27,9 @@ typedef struct scene {
   uint8_t *solids; // With a border, for the plain A*.
   plain_move moves[27];
   plain_search plain;
+  kp_path path;
+  const scenario *scenarios; // Those of one run.
+  int count, given_up;
 } scene;
 
 static uint32_t open_cost(int x, int y, int z) {
@@ -37,12 +47,14 @@ static uint32_t index_of(const scene *map, kp_cell cell) {
   return ((cell.z + 1) * map->padded.y + cell.y + 1) * map->padded.x + cell.x + 1;
 }
 
+// Gives the length, or -1 on giving up.
 static double plain_astar(scene *map, const scenario *wanted) {
   plain_search *search = &map->plain;
   uint32_t goal = index_of(map, wanted->to);
   plain_begin(search);
   plain_open(search, index_of(map, wanted->from), 0, 0, 0);
-  for (uint32_t node; (node = plain_take(search)) != goal;) {
+  for (uint32_t node, expanded = 0; (node = plain_take(search)) != goal; expanded++) {
+    if (expanded == MOST_EXPANSIONS) return -1;
     int x = (int)(node % map->padded.x) - 1 - wanted->to.x;
     int y = (int)(node / map->padded.x % map->padded.y) - 1 - wanted->to.y;
     int z = (int)(node / map->padded.x / map->padded.y) - 1 - wanted->to.z;
@@ -106,53 +118,63 @@ static scenario *read_scenarios(const char *name, int count) {
   return all;
 }
 
-typedef struct trial {
-  scene *map;
-  const scenario *wanted;
-  kp_path path;
-} trial;
-
 static double run_ours(void *context) {
-  trial *one = context;
+  scene *map = context;
   double start = kp_clock_thread_seconds();
-  find_path(one->map->voxels, one->wanted, false, &one->path);
-  check_length(&one->path, one->wanted);
+  for (int i = 0; i < map->count; i++) {
+    find_path(map->voxels, &map->scenarios[i], false, &map->path);
+    check_length(&map->path, &map->scenarios[i]);
+  }
   return kp_clock_thread_seconds() - start;
 }
 
 static double run_plain(void *context) {
-  trial *one = context;
+  scene *map = context;
+  map->given_up = 0;
   double start = kp_clock_thread_seconds();
-  double length = plain_astar(one->map, one->wanted);
-  require(fabs(length - one->wanted->length) < 0.006, "the plain A* found a wrong length");
+  for (int i = 0; i < map->count; i++) {
+    double length = plain_astar(map, &map->scenarios[i]);
+    map->given_up += length < 0;
+    require(length < 0 || fabs(length - map->scenarios[i].length) < 0.006,
+            "the plain A* found a wrong length");
+  }
   return kp_clock_thread_seconds() - start;
 }
 
-// A few floods take most of the time, so the ratio of the means and the mean ratio both matter.
-static void compare(scene *map, const char *name, const scenario *scenarios) {
-  int count = kp_array_count(scenarios);
-  trial one = {.map = map};
-  bench_times total = {0};
-  double logs = 0;
-  for (one.wanted = scenarios; one.wanted < scenarios + count; one.wanted++) {
-    bench_times times = bench_alternate(run_ours, run_plain, &one);
-    total.ours += times.ours;
-    total.peer += times.peer;
-    logs += log(times.peer / times.ours);
-  }
-  double speed_up = bench_report(name, "plain A*", total, 1e3 / count, "ms");
-  printf("  the geometric mean over its queries is %.1f times\n", exp(logs / count));
-  bench_target(name, "times a plain A* in voxels", speed_up, BENCH_AT_LEAST, 10);
-  kp_path_free(&one.path);
+static double run_one(bench_run *run, scene *map, const scenario *wanted) {
+  map->scenarios = wanted;
+  map->count = 1;
+  return run(map);
 }
 
-static void run_alone(scene *map, const char *name, const scenario *scenarios) {
+// A few floods take most of the time, so the ratio of the means and the mean ratio both matter. The
+// pass that finds the second also has the system give both contenders their memory. Gives the plain
+// A*'s mean time.
+static double compare(scene *map, const char *name, const scenario *scenarios) {
   int count = kp_array_count(scenarios);
-  trial one = {.map = map};
+  double logs = 0;
+  for (int i = 0; i < count; i++) {
+    logs += log(run_one(run_plain, map, &scenarios[i]));
+    logs -= log(run_one(run_ours, map, &scenarios[i]));
+  }
+  map->scenarios = scenarios;
+  map->count = count;
+  bench_times times = bench_alternate(run_ours, run_plain, map);
+  double speed_up = bench_report(name, "plain A*", times, 1e3 / count, "ms");
+  printf("  %d queries, of which the plain A* gave up %d; the geometric mean over them is %.1f "
+         "times\n",
+         count, map->given_up, exp(logs / count));
+  bench_target(name, "times a plain A* in voxels", speed_up, BENCH_AT_LEAST, 10);
+  return times.peer / count;
+}
+
+// Gives the mean time.
+static double run_alone(scene *map, const char *name, const scenario *scenarios) {
+  int count = kp_array_count(scenarios);
   double total = 0;
   double worst = 0;
-  for (one.wanted = scenarios; one.wanted < scenarios + count; one.wanted++) {
-    double seconds = run_ours(&one);
+  for (int i = 0; i < count; i++) {
+    double seconds = run_one(run_ours, map, &scenarios[i]);
     total += seconds;
     worst = fmax(worst, seconds);
   }
@@ -161,40 +183,56 @@ static void run_alone(scene *map, const char *name, const scenario *scenarios) {
   printf("  %d queries: mean %.3f ms, worst %.1f ms\n", count, total * 1e3 / count, worst * 1e3);
   bench_target(name, "peak MB of the process", (double)usage.ru_maxrss * 1024 / 1e6, BENCH_AT_MOST,
                200);
-  kp_path_free(&one.path);
+  return total / count;
 }
 
-static void measure(const char *name, int count) {
+// Fills a voxel where a scenario starts, and frees it again. The next query mends the tables.
+static double edit(scene *map, const scenario *scenarios) {
+  int count = kp_least(kp_array_count(scenarios), EDITS);
+  double start = kp_clock_thread_seconds();
+  for (int i = 0; i < 2 * count; i++) {
+    kp_cell at = scenarios[i / 2].from;
+    kp_voxels_fill(map->voxels, (kp_cell_box){at, at}, i % 2 ? KP_VOXEL_FREE : KP_VOXEL_SOLID,
+                   NULL);
+    kp_cell elsewhere = scenarios[i / 2].to;
+    find_path(map->voxels, &(scenario){elsewhere, elsewhere, 0}, false, &map->path);
+  }
+  return (kp_clock_thread_seconds() - start) / (2 * count);
+}
+
+// Gives what run_alone or compare does.
+static double measure(const char *name, int count) {
   char *text = read_data("voxel", name, ".3dmap");
   scenario *scenarios = read_scenarios(name, abs(count));
   scene map = {0};
   kp_cell_layout layout = {.cell = 1};
   kp_status status = kp_voxels_parse(text, strlen(text), &layout, KP_MEDIUM_AIR, &map.voxels, NULL);
   require(status == KP_OK, "the map did not load");
-  trial nowhere = {&map, .wanted = &(scenario){scenarios[0].from, scenarios[0].from, 0}};
-  printf("%s: the first search makes its tables in %.1f ms\n", name, run_ours(&nowhere) * 1e3);
-  if (count < 0) {
-    run_alone(&map, name, scenarios);
-  } else {
-    prepare_plain(&map, text);
-    compare(&map, name, scenarios);
-  }
-  kp_path_free(&nowhere.path);
+  double built = run_one(run_ours, &map, &(scenario){scenarios[0].from, scenarios[0].from, 0});
+  printf("%s: the first search makes its tables in %.1f ms, and an edit mends them in %.3f ms\n",
+         name, built * 1e3, edit(&map, scenarios) * 1e3);
+  if (count >= 0) prepare_plain(&map, text);
+  double seconds = (count < 0 ? run_alone : compare)(&map, name, scenarios);
+  kp_path_free(&map.path);
   kp_space_release(map.voxels);
   plain_free(&map.plain);
   free(map.solids);
   arrfree(scenarios);
   arrfree(text);
+  return seconds;
 }
 
 int main(int count, char **arguments) {
   if (count > 1) {
-    measure(arguments[1], count > 2 ? (int)strtol(arguments[2], NULL, 10) : 20);
+    measure(arguments[1], count > 2 ? (int)strtol(arguments[2], NULL, 10) : 200);
     return 0;
   }
-  measure("A1", -200); // First, before a plain A* raises the peak.
-  measure("Simple", 2000);
-  measure("DB1", 200);
-  measure("A1", 20);
+  double whole_file = measure("A1", -10000); // First, before a plain A* raises the peak.
+  measure("Simple", 0);
+  measure("DB1", 400);
+  // A few queries in a thousand take most of kipup's time on A1, and a sample may miss them all.
+  double plain = measure("A1", 200);
+  bench_target("all of A1", "times the plain A*'s mean over the sample", plain / whole_file,
+               BENCH_AT_LEAST, 10);
   return 0;
 }

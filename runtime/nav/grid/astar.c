@@ -8,8 +8,6 @@
 #include "nav/grid/costs.h"
 #include "nav/grid/search.h"
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-
 enum {
   MOVE_BITS = 7,
   BUCKETS_A_CELL = 8,
@@ -87,7 +85,8 @@ static inline kp_cell after_move(kp_cell node, int move) {
 
 typedef enum pricing { ALL_ALIKE, BY_CELL, BY_CORNER } pricing;
 
-static ALWAYS_INLINE double cost_at(const kp_lattice *lattice, kp_cell node, pricing prices) {
+static inline __attribute__((always_inline)) double cost_at(const kp_lattice *lattice, kp_cell node,
+                                                            pricing prices) {
   if (prices == ALL_ALIKE) return lattice->least_cost;
   if (prices == BY_CORNER) return kp_grid_corner_cost(lattice, node.x, node.z);
   return kp_grid_open_cell_cost(lattice, node.x, node.z);
@@ -95,8 +94,10 @@ static ALWAYS_INLINE double cost_at(const kp_lattice *lattice, kp_cell node, pri
 
 // Gives a bit for each move that improves on a visit, and its word. That cannot be predicted, so no
 // branch depends on it. A move is half in each of its two nodes.
-static ALWAYS_INLINE unsigned weigh_moves(const kp_grid_search *search, kp_cell node, double cost,
-                                          pricing prices, uint64_t words[8]) {
+static inline __attribute__((always_inline)) unsigned weigh_moves(const kp_grid_search *search,
+                                                                  kp_cell node, double cost,
+                                                                  pricing prices,
+                                                                  uint64_t words[8]) {
   const kp_lattice *lattice = &search->lattice;
   const kp_grid_layer *layer = lattice->layer;
   const uint8_t *fits = &layer->fits[kp_node_index(layer, node.x, node.z)];

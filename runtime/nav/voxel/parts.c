@@ -10,6 +10,7 @@ static unsigned row_of(const kp_fit_brick *brick, int row) {
 }
 
 static unsigned starts_of(unsigned bits) { return bits & ~(bits << 1); }
+static unsigned first_run(unsigned bits) { return bits & ~(bits + (bits & -bits)); }
 
 static int count_bits(unsigned bits) {
   int count = 0;
@@ -61,57 +62,37 @@ int kp_brick_part_at(const kp_fit_brick *brick, kp_cell node) {
   return brick->parts ? brick->parts[ROWS + brick->parts[row] + run_at(bits, node.x)] : 0;
 }
 
-// Two bricks that share a face, and the pair of their parts that was found last.
-typedef struct face {
-  const kp_fit_brick *before, *after;
-  kp_part_visitor *visit;
-  void *context;
-  int found[2];
-} face;
-
-// False once the face has nothing more to give.
-static bool note_contact(face *shared, kp_cell node_before, kp_cell node_after) {
-  int before = kp_brick_part_at(shared->before, node_before);
-  int after = kp_brick_part_at(shared->after, node_after);
-  if (before == shared->found[0] && after == shared->found[1]) return true;
-  shared->found[0] = before;
-  shared->found[1] = after;
-  shared->visit(shared->context, before, after);
-  return shared->before->parts || shared->after->parts;
+// A bit for each node of one line of a face at which the body fits on both sides. A brick's apron
+// shows the last nodes of the one before it.
+static unsigned contacts_along(const kp_fit_brick *after, int axis, int line) {
+  if (axis == 1) return (after->rows[line + 1][0] & after->rows[line + 1][1]) >> 1 & 0xFFFF;
+  if (axis == 2) return (after->rows[0][line + 1] & after->rows[1][line + 1]) >> 1 & 0xFFFF;
+  const uint32_t *rows = &after->rows[line + 1][1];
+  unsigned contacts = 0;
+#pragma GCC unroll 16
+  for (int y = 0; y < 16; y++) contacts |= (rows[y] & rows[y] >> 1 & 1) << y;
+  return contacts;
 }
 
-// A brick's apron shows the last nodes of the one before it.
-static void scan_ends_of_rows(face *shared) {
-  for (int row = 0; row < ROWS; row++) {
-    int y = row & 15;
-    int z = row >> 4;
-    if ((shared->after->rows[z + 1][y + 1] & 3) != 3) continue;
-    if (!note_contact(shared, (kp_cell){15, y, z}, (kp_cell){0, y, z})) return;
-  }
-}
-
-static void scan_rows(face *shared, bool along_y) {
-  for (int line = 0; line < 16; line++) {
-    kp_cell before = along_y ? (kp_cell){0, 15, line} : (kp_cell){0, line, 15};
-    kp_cell after = along_y ? (kp_cell){0, 0, line} : (kp_cell){0, line, 0};
-    unsigned both = row_of(shared->before, before.z << 4 | before.y) &
-                    row_of(shared->after, after.z << 4 | after.y);
-    for (unsigned starts = starts_of(both); starts; starts &= starts - 1) {
-      before.x = after.x = __builtin_ctz(starts);
-      if (!note_contact(shared, before, after)) return;
-    }
-  }
+static kp_cell node_on_face(int axis, int depth, int line, int along) {
+  if (axis == 0) return (kp_cell){depth, along, line};
+  return axis == 1 ? (kp_cell){along, depth, line} : (kp_cell){along, line, depth};
 }
 
 void kp_bricks_visit_contacts(const kp_fit_brick *before, const kp_fit_brick *after, int axis,
                               kp_part_visitor *visit, void *context) {
   if (!before->part_count || !after->part_count) return;
-  face shared = {before, after, visit, context, {-1, -1}};
-  if (before == after) {
-    visit(context, 0, 0); // Only open bricks are both shared and have a part.
-  } else if (axis == 0) {
-    scan_ends_of_rows(&shared);
-  } else {
-    scan_rows(&shared, axis == 1);
+  unsigned last_line = 0;
+  for (int line = 0; line < 16; line++) {
+    unsigned contacts = contacts_along(after, axis, line);
+    for (unsigned left = contacts; left; left &= ~first_run(left)) {
+      // A run beside one of the last line joins the same two parts.
+      if (first_run(left) & last_line) continue;
+      int along = __builtin_ctz(left);
+      visit(context, kp_brick_part_at(before, node_on_face(axis, 15, line, along)),
+            kp_brick_part_at(after, node_on_face(axis, 0, line, along)));
+      if (!before->parts && !after->parts) return;
+    }
+    last_line = contacts;
   }
 }

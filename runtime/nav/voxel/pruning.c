@@ -51,7 +51,8 @@ static void list_moves(kp_move *moves) {
   for (int squared = 0; squared < 4; squared++) {
     KP_FOR_CELLS(step, (kp_cell_box){{-1, -1, -1}, {1, 1, 1}}) {
       if (squared_length(step) != squared) continue;
-      *moves++ = (kp_move){step, cost_between(here, step), box_between(here, step), 0};
+      *moves++ = (kp_move){step, kp_voxel_place(step), cost_between(here, step),
+                           box_between(here, step), 0};
     }
   }
 }

@@ -16,8 +16,18 @@ enum { KP_NO_MOVE = 0, KP_MOVE_COUNT = 27, KP_ALL_FIT = (1 << 27) - 1, KP_MEMO_B
 // Whole costs make equal paths tie exactly. They are 1 : sqrt 2 : sqrt 3 to a part in a million.
 enum { KP_EDGE_COST = 10864, KP_FACE_COST = 15364, KP_CORNER_COST = 18817 };
 
+// A node's coordinates in 32 bits. Adding the place of a step takes that step.
+static inline uint32_t kp_voxel_place(kp_cell node) {
+  return ((uint32_t)node.y * 2048 + node.z) * 2048 + node.x;
+}
+
+static inline kp_cell kp_voxel_node(uint32_t place) {
+  return (kp_cell){(int)(place & 2047), (int)(place >> 22), (int)(place >> 11 & 2047)};
+}
+
 typedef struct kp_move {
   kp_cell step;
+  uint32_t place_step;
   uint32_t cost;
   uint32_t box;     // The neighbours that it needs.
   uint32_t natural; // The moves that follow it in open space.

@@ -43,14 +43,6 @@ typedef struct kp_voxel_search {
   kp_cell meeting;
 } kp_voxel_search;
 
-static inline uint32_t place_of(kp_cell node) {
-  return (uint32_t)node.y << 22 | node.z << 11 | node.x;
-}
-
-static inline kp_cell node_of(uint32_t place) {
-  return (kp_cell){(int)(place & 2047), (int)(place >> 22), (int)(place >> 11 & 2047)};
-}
-
 static inline kp_visit_key key_of(const kp_voxel_search *search, kp_cell node) {
   uint32_t block = kp_brick_index(search->blocks, (kp_cell){node.x >> 2, node.y >> 2, node.z >> 2});
   return (kp_visit_key){block, (node.z & 3) << 4 | (node.y & 3) << 2 | (node.x & 3)};
@@ -100,17 +92,24 @@ static inline bool visit(kp_voxel_search *search, int side, kp_cell node, uint64
   return true;
 }
 
-static inline void expand(const kp_voxel_search *search, search_end *end, kp_cell node,
-                          uint64_t word) {
-  uint32_t moves = moves_from(search, node, (int)(word & MOVE_MASK));
-  for (; moves; moves &= moves - 1) {
-    int move = __builtin_ctz(moves);
-    kp_cell next = kp_cell_add(node, search->pruning->moves[move].step);
-    uint64_t next_word =
-        ((word >> MOVE_BITS) + search->pruning->moves[move].cost) << MOVE_BITS | move;
-    kp_buckets_add(&end->buckets, estimate_of(end, next, next_word) >> BUCKET_BITS, place_of(next),
-                   next_word);
+// Queues a node's successors, but for the last if that would be the next to be taken. Then it
+// replaces `open`, and the result is true.
+static inline __attribute__((always_inline)) bool expand(const kp_voxel_search *search,
+                                                         search_end *end, kp_open_node *open) {
+  kp_open_node from = *open;
+  kp_cell node = kp_voxel_node(from.place);
+  kp_cell left = kp_cell_subtract(end->target, node);
+  for (uint32_t moves = moves_from(search, node, (int)(from.word & MOVE_MASK)); moves;) {
+    int number = __builtin_ctz(moves);
+    const kp_move *move = &search->pruning->moves[number];
+    uint64_t cost = (from.word >> MOVE_BITS) + move->cost;
+    uint64_t bucket = (cost + open_cost(move->step, left)) >> BUCKET_BITS;
+    *open = (kp_open_node){cost << MOVE_BITS | number, .place = from.place + move->place_step};
+    moves &= moves - 1;
+    if (!moves && bucket == end->buckets.front) return true;
+    kp_buckets_add(&end->buckets, bucket, open->place, open->word);
   }
+  return false;
 }
 
 static int choose_side(const search_end ends[2]) {
@@ -122,19 +121,25 @@ static int choose_side(const search_end ends[2]) {
 // True once the best path is known to be the shortest.
 static bool take_turn(kp_voxel_search *search, int64_t *budget) {
   search_end *end = &search->ends[search->side];
-  while (search->turn_left > 0 && *budget > 0) {
-    if (end->buckets.count == 0) return true;
-    kp_open_node open = kp_buckets_take(&end->buckets);
-    if (end->buckets.front << BUCKET_BITS >= search->best_cost) return true;
-    kp_cell node = node_of(open.place);
-    if (search->best_cost != NO_PATH && estimate_of(end, node, open.word) >= search->best_cost)
-      continue;
-    if (!visit(search, search->side, node, open.word)) continue;
-    expand(search, end, node, open.word);
-    search->turn_left--;
-    --*budget;
+  int most = *budget < search->turn_left ? (int)*budget : search->turn_left;
+  int expanded = 0;
+  kp_open_node open;
+  bool is_held = false;
+  while (expanded < most && (is_held || end->buckets.count > 0)) {
+    if (!is_held) open = kp_buckets_take(&end->buckets);
+    if (end->buckets.front << BUCKET_BITS >= search->best_cost) break;
+    kp_cell node = kp_voxel_node(open.place);
+    bool may_be_better =
+        search->best_cost == NO_PATH || estimate_of(end, node, open.word) < search->best_cost;
+    is_held = false;
+    if (!may_be_better || !visit(search, search->side, node, open.word)) continue;
+    is_held = expand(search, end, &open);
+    expanded++;
   }
-  return false;
+  if (is_held) kp_buckets_add(&end->buckets, end->buckets.front, open.place, open.word);
+  search->turn_left -= expanded;
+  *budget -= expanded;
+  return expanded < most;
 }
 
 static void begin(kp_voxel_search *search) {
@@ -147,8 +152,10 @@ static void begin(kp_voxel_search *search) {
     end->source = nodes[side];
     end->target = nodes[!side];
     kp_buckets_clear(&end->buckets, estimate_of(end, end->source, 0) >> BUCKET_BITS);
+    kp_open_node open = {KP_NO_MOVE, .place = kp_voxel_place(end->source)};
     visit(search, side, end->source, KP_NO_MOVE);
-    expand(search, end, end->source, KP_NO_MOVE);
+    if (expand(search, end, &open))
+      kp_buckets_add(&end->buckets, end->buckets.front, open.place, open.word);
   }
 }
 
