@@ -214,3 +214,20 @@ describe("a wrong call on a grid", function()
     for message, call in pairs(cases) do assert.error_matches(call, message) end
   end)
 end)
+
+describe("an obstacle high over a grid", function()
+  it("blocks only the bodies that reach it, wherever it moves", function()
+    local grid = kipup.grid { width = 9, depth = 3 }
+    local function passes(height, abilities)
+      return between(grid, { 1, 1 }, { 7, 1 }, { profile = { height = height, abilities = abilities } }) ~= nil
+    end
+    assert.is_true(passes(3))
+    local shutter = grid:add_obstacle { position = { 4.5, 3, 1.5 }, size = { 0.2, 1, 3 }, door = true }
+    assert.same({ true, true, false, false }, { passes(1.8), passes(2.45), passes(2.5), passes(3) })
+    assert.is_true(passes(3, { "open_doors" }))
+    shutter.position = { 4.5, 4, 1.5 }
+    assert.same({ true, false }, { passes(3), passes(3.5) })
+    shutter.open = true
+    assert.is_true(passes(3.5))
+  end)
+end)

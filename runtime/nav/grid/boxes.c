@@ -66,7 +66,7 @@ static uint32_t color_of(kp_grid_record record, uint32_t ground) {
                                                 0x8B5E3C70, 0xF2F6FA70, 0x2F6FDE90, 0xFF7A1A70};
   if (record.terrain == KP_TERRAIN_UNLOADED) return KP_UNLOADED_COLOR;
   if (record.terrain != KP_TERRAIN_FLOOR) return 0;
-  if (record.cover) return 0xE5484D70;
+  if (record.cover & ~KP_COVER_OVERHEAD) return 0xE5484D70;
   if (record.area != KP_AREA_GROUND) return areas[record.area];
   return record.extra_weight ? 0x9B6BD670 : ground;
 }

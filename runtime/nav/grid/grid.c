@@ -6,9 +6,6 @@
 #include "nav/grid/costs.h"
 #include "nav/grid/search.h"
 
-// An obstacle blocks the cells that it enters within this height above the floor.
-#define OBSTACLE_REACH 2.0F
-
 kp_grid_cell kp_grid_cell_defaults(void) {
   return (kp_grid_cell){.weight = 1, .headroom = INFINITY};
 }
@@ -25,13 +22,21 @@ static void uncover(kp_cell_space *cells, kp_cell_box box) {
   KP_FOR_CELLS(at, box) kp_grid_record_at((kp_grid *)cells, at.x, at.z)->cover = 0;
 }
 
+bool kp_grid_is_entered(const kp_cell_space *cells, kp_cell at, float height,
+                        const kp_placed_obstacle *obstacle) {
+  kp_bounds column = kp_cell_box_bounds(cells, (kp_cell_box){at, at});
+  column.upper.y = column.lower.y + height;
+  return kp_obstacle_enters(obstacle, column);
+}
+
 static void cover(kp_cell_space *cells, const kp_placed_obstacle *obstacle, kp_cell_box box) {
-  unsigned kind = obstacle->shape.door ? KP_COVER_DOOR : KP_COVER_OBSTACLE;
   KP_FOR_CELLS(at, box) {
-    kp_bounds column = kp_cell_box_bounds(cells, (kp_cell_box){at, at});
-    column.upper.y = column.lower.y + OBSTACLE_REACH;
-    if (kp_obstacle_enters(obstacle, column))
-      kp_grid_record_at((kp_grid *)cells, at.x, at.z)->cover |= kind;
+    kp_grid_record *record = kp_grid_record_at((kp_grid *)cells, at.x, at.z);
+    if (kp_grid_is_entered(cells, at, KP_LOW_COVER, obstacle)) {
+      record->cover |= kp_cover_of(obstacle);
+    } else if (kp_grid_is_entered(cells, at, KP_MAX_HEADROOM, obstacle)) {
+      record->cover |= KP_COVER_OVERHEAD;
+    }
   }
 }
 

@@ -9,8 +9,13 @@
 
 #define KP_MAX_GRID_LAYERS 32
 
-// What the overlay has put on a cell.
-enum { KP_COVER_OBSTACLE = 1, KP_COVER_DOOR = 2 };
+// In metres. An obstacle that enters a cell this near to the floor blocks bodies of every height,
+// so that those up to this tall can share a layer.
+#define KP_LOW_COVER 2.0F
+
+// What the overlay has put on a cell. The first two are low, and the last is either kind above
+// that.
+enum { KP_COVER_OBSTACLE = 1, KP_COVER_DOOR = 2, KP_COVER_OVERHEAD = 4 };
 
 // All zero is plain ground.
 typedef struct kp_grid_record {
@@ -25,11 +30,12 @@ typedef struct kp_grid_record {
 typedef struct kp_layer_key {
   uint32_t terrains, areas, covers; // Those that block.
   uint32_t headroom;                // The greatest that is too low.
+  uint32_t height;                  // In centimetres, if `covers` has KP_COVER_OVERHEAD.
   uint32_t on_edges;                // 1 if nodes are at the cells' corners.
   uint32_t reach;                   // The squared distance, in half cells, at which a wall touches.
 } kp_layer_key;
 
-// Rows of bits.
+// Rows of bits, one straight after another.
 typedef struct kp_bitmap {
   uint8_t *bits;
   int width, height;
@@ -72,6 +78,14 @@ static inline kp_cell kp_grid_node(uint32_t place) {
 static inline int kp_node_index(const kp_grid_layer *layer, int x, int z) {
   return (z + 1) * layer->stride + x + 1;
 }
+
+static inline unsigned kp_cover_of(const kp_placed_obstacle *obstacle) {
+  return obstacle->shape.door ? KP_COVER_DOOR : KP_COVER_OBSTACLE;
+}
+
+// Whether an obstacle enters a cell between the floor and a height above it.
+bool kp_grid_is_entered(const kp_cell_space *cells, kp_cell at, float height,
+                        const kp_placed_obstacle *obstacle);
 
 // Writes all but the cover, and keeps the counts. kp_grid_edited must follow, unless the grid is
 // new.

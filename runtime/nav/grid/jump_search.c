@@ -3,6 +3,7 @@
 // Of all equally short paths it follows only those that move diagonally first, and these turn only
 // where a wall ends. Each successor is a diagonal run and then a straight one, so only those turns
 // are queued, and compared with the visits only when they are taken.
+//
 // A visit's word is its cost, above its parent's place, above a bit for each quadrant to scan.
 #include "nav/grid/jumps.h"
 #include "nav/grid/search.h"

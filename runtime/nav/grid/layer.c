@@ -40,9 +40,13 @@ static kp_layer_key key_of(const kp_lattice *lattice, const kp_profile *profile,
   for (kp_area area = 0; area < KP_AREA_COUNT; area++) {
     if (lattice->costs[area] == INFINITY) key.areas |= 1 << area;
   }
-  if (((const kp_grid *)lattice->cells)->ceiling_count > 0) {
-    float height = kp_max(profile->height, 2 * profile->radius) + profile->margin;
-    key.headroom = kp_grid_headroom_code(kp_min(height, KP_MAX_HEADROOM));
+  float height =
+      kp_min(kp_max(profile->height, 2 * profile->radius) + profile->margin, KP_MAX_HEADROOM);
+  if (((const kp_grid *)lattice->cells)->ceiling_count > 0)
+    key.headroom = kp_grid_headroom_code(height);
+  if (height > KP_LOW_COVER) {
+    key.covers |= KP_COVER_OVERHEAD;
+    key.height = kp_grid_headroom_code(height);
   }
   // No grid has room for a wider body.
   double width = fmin(2 * kp_planned_radius(lattice), KP_MAX_GRID_SIDE + 2);
@@ -52,8 +56,20 @@ static kp_layer_key key_of(const kp_lattice *lattice, const kp_profile *profile,
   return key;
 }
 
-static bool blocks(const kp_layer_key *key, kp_grid_record record) {
-  if (record.cover & key->covers) return true;
+// A record has no room for how high the obstacles over it are, but few cells have any.
+static bool meets_obstacle(const kp_layer_key *key, const kp_grid *grid, kp_cell at) {
+  const kp_placed_obstacle *obstacles = grid->cells.space.obstacles;
+  for (int i = 0; i < kp_array_count(obstacles); i++) {
+    if (obstacles[i].shape.open || !(kp_cover_of(&obstacles[i]) & key->covers)) continue;
+    if (kp_grid_is_entered(&grid->cells, at, (float)key->height / 100, &obstacles[i])) return true;
+  }
+  return false;
+}
+
+static bool blocks(const kp_layer_key *key, const kp_grid *grid, kp_cell at) {
+  kp_grid_record record = *kp_grid_record_at(grid, at.x, at.z);
+  unsigned covers = record.cover & key->covers;
+  if (covers && (covers != KP_COVER_OVERHEAD || meets_obstacle(key, grid, at))) return true;
   if (record.terrain == KP_TERRAIN_UNLOADED) return key->terrains >> record.terrain & 1;
   return (key->terrains >> record.terrain & 1) || (key->areas >> record.area & 1) ||
          (record.headroom && record.headroom <= key->headroom);
@@ -68,7 +84,7 @@ static bool read_cells(kp_grid_layer *layer, const kp_grid *grid, kp_cell_box bo
   bool changed = false;
   for (int z = box.lower.z; z <= box.upper.z; z++) {
     for (int x = box.lower.x; x <= box.upper.x; x++) {
-      bool blocked = blocks(&layer->key, *kp_grid_record_at(grid, x, z));
+      bool blocked = blocks(&layer->key, grid, (kp_cell){x, 0, z});
       if (blocked == is_blocked(layer, x, z)) continue;
       kp_write_bit(layer->rows.bits, z * layer->size.x + x, blocked);
       kp_write_bit(layer->columns.bits, x * layer->size.z + z, blocked);
@@ -110,8 +126,9 @@ static void shade_row(row_sweep *sweep, const kp_grid_layer *layer, int z) {
       sweep->ahead[x] = (int16_t)next;
     }
     int steps = kp_least(sweep->ahead[x] - z, z - edge - sweep->behind[x]);
-    if (steps <= sweep->steps)
+    if (steps <= sweep->steps) {
       shade(sweep, x - sweep->spans[steps], x + edge + sweep->spans[steps]);
+    }
   }
 }
 

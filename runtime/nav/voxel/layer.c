@@ -224,8 +224,9 @@ static kp_voxel_layer *find_layer(kp_voxels *voxels, kp_girth girth, uint32_t vo
 
 bool kp_voxels_view(kp_lattice *lattice, const kp_profile *profile, bool hopeful) {
   kp_voxels *voxels = (kp_voxels *)lattice->cells;
-  if (voxels->medium == KP_MEDIUM_WATER)
+  if (voxels->medium == KP_MEDIUM_WATER) {
     lattice->least_cost = kp_profile_cost(profile, KP_AREA_WATER);
+  }
   uint32_t volumes = 1 << KP_SOLIDS | 1 << KP_OBSTACLES;
   if (!hopeful) volumes |= 1 << KP_UNLOADED;
   if (!(profile->abilities & KP_ABILITY_OPEN_DOORS)) volumes |= 1 << KP_DOORS;
