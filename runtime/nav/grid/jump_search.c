@@ -123,9 +123,8 @@ bool kp_jump_advance(kp_grid_search *search, int64_t *budget) {
     kp_open_node open = kp_buckets_take(buckets);
     if (buckets->front << KP_GRID_BUCKET_BITS >= search->best_cost) break;
     kp_cell node = kp_grid_node(open.place);
-    if (!kp_visits_improve(&search->visits, kp_grid_key(search, node.x, node.z), open.word,
-                           BELOW_COST))
-      continue;
+    kp_visit_key key = kp_grid_key(search, node.x, node.z);
+    if (!kp_visits_improve(&search->visits, key, open.word, BELOW_COST)) continue;
     --*budget;
     unsigned quadrants = open.word & ALL_QUADRANTS;
     do {

@@ -93,9 +93,8 @@ static inline bool is_sweep_clear(const kp_bitmap *bitmap, const place ends[2], 
   int64_t end = fixed(middle + reach) + bitmap->height;
   for (; row <= (int)top; row++, start += step, end += step) {
     int first = kp_most((int)(start >> FRACTION_BITS), (int)least);
-    int last = kp_least((int)(end >> FRACTION_BITS), (int)most);
-    if (last < first || !has_bits(bitmap->bits, row * bitmap->width + first, last - first))
-      continue;
+    int past = kp_least((int)(end >> FRACTION_BITS), (int)most) - first;
+    if (past < 0 || !has_bits(bitmap->bits, row * bitmap->width + first, past)) continue;
     bool is_beside_end = row <= bottom + 2 * radius || row + 1 >= top - 2 * radius;
     if (!is_beside_end || touches_row(bitmap, ends, radius, row)) return false;
   }

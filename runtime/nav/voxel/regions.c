@@ -18,13 +18,14 @@ static int brick_beside(const kp_voxel_layer *layer, kp_cell brick, int side) {
   return inside ? kp_brick_index(layer->across, brick) : -1;
 }
 
-// The first parts of two bricks, of which the lower comes first, and what to do with their
-// contacts.
+// What the visitors of a face's contacts need.
 typedef struct contacts {
-  const kp_labelling *regions;
-  uint32_t part, **neighbours;
-  uint32_t firsts[2];
+  const kp_labelling *regions; // To join the parts in.
+  uint32_t part, **neighbours; // Or a part, and where to list those that touch it.
+  uint32_t firsts[2];          // The first parts of the bricks before and after the face.
 } contacts;
+
+enum { EVERY_SIDE = 1, BACK_SIDES = 2 };
 
 static void visit_sides(const kp_voxel_layer *layer, int index, int side_step,
                         kp_part_visitor *visit, contacts context) {
@@ -53,8 +54,6 @@ static void add_neighbour(void *context, int before, int after) {
   if (face->firsts[0] + before == face->part) arrput(*face->neighbours, face->firsts[1] + after);
   if (face->firsts[1] + after == face->part) arrput(*face->neighbours, face->firsts[0] + before);
 }
-
-enum { EVERY_SIDE = 1, BACK_SIDES = 2 };
 
 static void find_neighbours(const void *graph, uint32_t part, uint32_t **neighbours) {
   const kp_voxel_layer *layer = graph;

@@ -112,6 +112,10 @@ static inline __attribute__((always_inline)) bool expand(const kp_voxel_search *
   return false;
 }
 
+static void put_back(search_end *end, kp_open_node held) {
+  kp_buckets_add(&end->buckets, end->buckets.front, held.place, held.word);
+}
+
 static int choose_side(const search_end ends[2]) {
   int leader = ends[1].buckets.front > ends[0].buckets.front;
   return ends[leader].buckets.count <= LEADERS_SHARE * ends[!leader].buckets.count ? leader
@@ -136,7 +140,7 @@ static bool take_turn(kp_voxel_search *search, int64_t *budget) {
     is_held = expand(search, end, &open);
     expanded++;
   }
-  if (is_held) kp_buckets_add(&end->buckets, end->buckets.front, open.place, open.word);
+  if (is_held) put_back(end, open);
   search->turn_left -= expanded;
   *budget -= expanded;
   return expanded < most;
@@ -154,8 +158,7 @@ static void begin(kp_voxel_search *search) {
     kp_buckets_clear(&end->buckets, estimate_of(end, end->source, 0) >> BUCKET_BITS);
     kp_open_node open = {KP_NO_MOVE, .place = kp_voxel_place(end->source)};
     visit(search, side, end->source, KP_NO_MOVE);
-    if (expand(search, end, &open))
-      kp_buckets_add(&end->buckets, end->buckets.front, open.place, open.word);
+    if (expand(search, end, &open)) put_back(end, open);
   }
 }
 
