@@ -90,10 +90,20 @@ static void write_entity(kp_bit_writer *writer, const kp_feed *feed, const kp_pu
   kp_write_row(writer, kp_history_row(history, publisher->snapshot), base);
 }
 
+// The step has pushed the histories out of the cache.
+static void fetch_entity(const kp_feed *feed, const kp_publisher *publisher, int id) {
+  const kp_history *history = &publisher->entities[id].history;
+  kp_row base = kp_history_row(history, feed->standings[id].acknowledged);
+  for (int place = 0; place < base.count; place += 5) __builtin_prefetch(&base.triples[place]);
+}
+
 static void write_entities(kp_bit_writer *writer, kp_feed *feed, const kp_publisher *publisher,
                            sent_packet *sent) {
   while (kp_array_count(feed->queue) > 0) {
     int id = feed->queue[0].id;
+    for (int next = 1; next <= 2 && next < kp_array_count(feed->queue); next++) {
+      fetch_entity(feed, publisher, feed->queue[next].id);
+    }
     kp_bit_writer before = *writer;
     write_entity(writer, feed, publisher, id);
     if (!kp_writer_overflowed(writer)) {

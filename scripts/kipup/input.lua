@@ -98,6 +98,12 @@ function Input:set_all(actions)
   end
 end
 
+local function hold(input, action, value)
+  local was, is = is_down(input.held[action]), is_down(value)
+  input.held[action] = value or nil
+  if is ~= was then (is and input.presses or input.releases)[action] = true end
+end
+
 ---Starts a tick, and returns the changes that it brings.
 ---@param input kipup.Input
 ---@return table[]
@@ -107,13 +113,26 @@ function inputs.advance(input)
   local changes = input.pending
   if not changes[1] then return NO_CHANGES end
   input.pending = {}
-  for _, change in ipairs(changes) do
-    local action, value = change[1], change[2]
-    local was, is = is_down(input.held[action]), is_down(value)
-    input.held[action] = value or nil
-    if is ~= was then (is and input.presses or input.releases)[action] = true end
-  end
+  for _, change in ipairs(changes) do hold(input, change[1], change[2]) end
   return changes
+end
+
+---Starts a tick in which exactly these actions are held. Their values are not checked.
+---@param input kipup.Input
+---@param actions table<string, kipup.ActionValue>
+function inputs.advance_to(input, actions)
+  inputs.advance(input)
+  local latest = input.latest
+  for action in next, latest do
+    if not actions[action] then
+      latest[action] = nil
+      hold(input, action, false)
+    end
+  end
+  for action, value in next, actions do
+    latest[action] = value
+    hold(input, action, value)
+  end
 end
 
 ---Drops the changes that no tick has seen yet.

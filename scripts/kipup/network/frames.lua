@@ -1,16 +1,20 @@
 -- A frame is one tick of a player's input: every action that is held, and those that were tapped
 -- within the tick. It stands alone, so a lost one spoils no other.
+--
+-- Its bytes are "f", so that none is empty, and then each action's name, kind and value.
 local check = require "kipup.check"
-local codec = require "kipup.network.codec"
 local core = require "kipup.core"
 local inputs = require "kipup.input"
 local values = require "kipup.values"
 
+local pack, unpack, vec3 = string.pack, string.unpack, core.api.vec3
+
 local frames = {}
 
 local LONGEST = 1000
-local LONGEST_VECTOR = 1.001
+local LONGEST_SQUARED = 1.002 -- Of a vector, with room for rounding.
 local NO_TAPS = {}
+local START, BUTTON, NUMBER, VECTOR, TAP = ("fbnvt"):byte(1, 5)
 
 ---@class kipup.core.Frame
 ---@field held table<string, kipup.ActionValue>
@@ -19,48 +23,77 @@ local NO_TAPS = {}
 ---@type kipup.core.Frame
 frames.NEUTRAL = { held = {}, taps = NO_TAPS }
 
+---The presses that the held values alone would not show: they are up again, or were down before.
+---@param input kipup.Input
+---@return table<string, true>
+local function find_taps(input)
+  local down, taps = {}, {}
+  for _, change in ipairs(input.pending) do
+    local action, value = change[1], change[2]
+    if value == true and (down[action] == false or not input.latest[action]) then taps[action] = true end
+    down[action] = value
+  end
+  return taps
+end
+
+---@param action string
+---@param kind integer
+---@param format string
+---@param ... number
+---@return string
+local function encode(action, kind, format, ...)
+  return pack("<s2B" .. format, action:sub(1, LONGEST), kind, ...) -- One that is cut is too long anyway.
+end
+
 ---The frame that the coming tick will see.
 ---@param input kipup.Input
 ---@return string
 function frames.capture(input)
-  local down, taps = {}, nil
-  for _, change in ipairs(input.pending) do
-    local action, value = change[1], change[2]
-    -- A press that the held value alone would not show: it is up again, or it was down before.
-    if value == true and (down[action] == false or not input.latest[action]) then
-      taps = taps or {}
-      taps[action] = true
-    end
-    down[action] = value
+  local parts = {}
+  for index, action in ipairs(values.sorted_keys(input.latest)) do
+    local value = input.latest[action] --[[@as any]]
+    parts[index] = value == true and encode(action, BUTTON, "")
+      or type(value) == "number" and encode(action, NUMBER, "d", value)
+      or encode(action, VECTOR, "fff", value:unpack())
   end
-  local bytes = assert(codec.encode { input.latest, taps })
-  if #bytes > LONGEST then check.fail("World:step", "the held actions take more than %d bytes", LONGEST) end
-  return bytes
+  for _, action in ipairs(values.sorted_keys(find_taps(input))) do parts[#parts + 1] = encode(action, TAP, "") end
+  local bytes = table.concat(parts)
+  if #bytes >= LONGEST then check.fail("World:step", "the held actions take more than %d bytes", LONGEST) end
+  return "f" .. bytes
 end
 
----A stick cannot be pushed past its rim, so a forged frame makes nobody faster.
----@param value any
----@return kipup.ActionValue?
-local function within_reach(value)
-  if type(value) == "number" then return math.max(-1, math.min(value, 1)) end
-  if core.api.type(value) ~= "vec3" then return value == true or nil end
-  return value:length() > LONGEST_VECTOR and value:normalized() or value
+---Raises an error for bytes that are not a frame. A stick cannot be pushed past its rim, so a forged
+---frame makes nobody faster.
+---@param bytes string
+---@return kipup.core.Frame
+local function decode(bytes)
+  local held, taps, at = {}, NO_TAPS, 2
+  while at <= #bytes do
+    local action, kind, after = unpack("<s2B", bytes, at)
+    if kind == VECTOR then
+      local x, y, z = unpack("<fff", bytes, after)
+      local vector = vec3(x, y, z)
+      held[action], at = x * x + y * y + z * z > LONGEST_SQUARED and vector:normalized() or vector, after + 12
+    elseif kind == NUMBER then
+      local number = unpack("<d", bytes, after)
+      assert(number == number)
+      held[action], at = math.max(-1, math.min(number, 1)), after + 8
+    elseif kind == TAP then
+      taps = taps == NO_TAPS and {} or taps
+      taps[action], at = true, after
+    else
+      held[action], at = assert(kind == BUTTON), after
+    end
+  end
+  return { held = held, taps = taps }
 end
 
 ---@param bytes string
 ---@return kipup.core.Frame?
 function frames.decode(bytes)
-  local parts = #bytes <= LONGEST and codec.decode_table(bytes, 1) or {}
-  local held, taps = parts[1], parts[2] or NO_TAPS
-  if not values.is_plain(held) or not values.is_plain(taps) then return nil end
-  for action, value in pairs(held) do
-    held[action] = within_reach(value)
-    if type(action) ~= "string" or held[action] == nil then return nil end
-  end
-  for action in pairs(taps) do
-    if type(action) ~= "string" then return nil end
-  end
-  return { held = held, taps = taps }
+  if #bytes > LONGEST or bytes:byte() ~= START then return nil end
+  local decoded, frame = pcall(decode, bytes)
+  return decoded and frame or nil
 end
 
 ---Whether no button goes up or down between two frames, so that one tick may take both.
@@ -82,11 +115,7 @@ end
 ---@param frame kipup.core.Frame
 function frames.play(input, frame)
   for action in pairs(frame.taps) do input:tap(action) end
-  for action in pairs(input.held) do
-    if not frame.held[action] then input:set(action, false) end
-  end
-  for action, value in pairs(frame.held) do input:set(action, value) end
-  inputs.advance(input)
+  inputs.advance_to(input, frame.held)
 end
 
 return frames

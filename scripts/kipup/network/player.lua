@@ -30,6 +30,7 @@ local EASY_QUEUE = 0.07 -- A longer queue is worked off at two frames a tick.
 ---@field server kipup.Server
 ---Internal from here on.
 ---@field peer integer The transport's number for it.
+---@field ticks { longest_hold: integer, longest_queue: integer, easy_queue: integer }
 ---@field feed kipup.core.Feed
 ---@field credit number Bytes that it may still be sent.
 ---@field queue table<integer, { frame: kipup.core.Frame, seen: number }> By number.
@@ -54,9 +55,12 @@ function Player:__tostring() return ("player %d"):format(self.id) end
 ---@param name string
 ---@return kipup.Player
 function players.new(server, peer, id, name)
+  local world = server.world
+  local ticks = { longest_hold = world:ticks_in(LONGEST_HOLD), longest_queue = world:ticks_in(LONGEST_QUEUE) }
+  ticks.easy_queue = world:ticks_in(EASY_QUEUE)
   return setmetatable({
-    id = id, name = name, server = server, peer = peer, connected = true, dropped = {},
-    input = inputs.new(), feed = core.new_feed(server.world), credit = 0, bytes_sent = 0,
+    ticks = ticks, id = id, name = name, server = server, peer = peer, connected = true, dropped = {},
+    input = inputs.new(), feed = core.new_feed(world), credit = 0, bytes_sent = 0,
     queue = {}, newest = 0, used = 0, last_frame = frames.NEUTRAL, owed = 0, starved = 0, lag = 0,
   }, Player)
 end
@@ -132,16 +136,15 @@ function players.read_input(player, bytes)
   local fresh = read_frames(player, bytes, at, newest - count + 1, newest)
   if not fresh then return "malformed" end
   player.feed:acknowledge(receipt, earlier)
-  local oldest = newest - player.server.world:ticks_in(LONGEST_QUEUE)
+  local oldest = newest - player.ticks.longest_queue
   if oldest > player.used then
     for number in pairs(player.queue) do
       if number <= oldest then player.queue[number] = nil end
     end
     player.used = oldest
   end
-  for index, frame in ipairs(fresh) do
-    local age = #fresh - index
-    if newest - age > player.used then player.queue[newest - age] = { frame = frame, seen = seen - age } end
+  for age = 0, math.min(#fresh, newest - player.used) - 1 do
+    player.queue[newest - age] = { frame = fresh[#fresh - age], seen = seen - age }
   end
   player.newest = newest
 end
@@ -184,7 +187,7 @@ end
 ---@return boolean
 local function can_catch_up(player)
   local first = player.queue[player.used + 1]
-  if not first or player.newest - player.used <= player.server.world:ticks_in(EASY_QUEUE) then return false end
+  if not first or player.newest - player.used <= player.ticks.easy_queue then return false end
   local now = { held = player.input.held, taps = frames.NEUTRAL.taps }
   return frames.have_same_buttons(now, first.frame)
 end
@@ -192,8 +195,8 @@ end
 ---Gives the player's character its move for the coming tick.
 ---@param player kipup.Player
 function players.use_input(player)
-  local longest = player.server.world:ticks_in(LONGEST_HOLD)
   if player.used == player.newest then
+    local longest = player.ticks.longest_hold
     player.starved = player.starved + 1
     local holds = player.starved <= longest
     players.hold(player, holds and players.character(player) or nil)
