@@ -130,7 +130,9 @@ static double run_detour(void *context) {
 static std::vector<Pair> choose_pairs(const Level &level, Peer &peer, const kp_profile &profile) {
   kp_space *navmesh = bake(level, profile, 0);
   std::vector<Pair> chosen;
-  for (const Pair &pair : random_pairs(navmesh, 4 * WALKERS)) {
+  uint64_t seed = 0;
+  for (int drawn = 0; drawn < 4 * WALKERS; drawn++) {
+    Pair pair = random_pair(navmesh, &seed);
     bool suits =
         chosen.size() < WALKERS && peer.find_path(peer.locate(pair.from), peer.locate(pair.to));
     for (const Pair &other : chosen) suits = suits && !overlap(pair.from, other.from, -0.05F);

@@ -75,19 +75,16 @@ kp_space *bake(const Level &level, const kp_profile &profile, float cell) {
   return navmesh;
 }
 
-std::vector<Pair> random_pairs(kp_space *navmesh, int count) {
-  std::vector<Pair> pairs;
+Pair random_pair(kp_space *navmesh, uint64_t *seed) {
   kp_path path = {};
   kp_path_request request = kp_path_request_defaults();
   kp_error error;
-  for (kp_random_request random = {}; static_cast<int>(pairs.size()) < count;) {
+  do {
     for (kp_vec3 *end : {&request.from, &request.to}) {
-      random.seed++;
+      kp_random_request random = {nullptr, nullptr, 0, ++*seed};
       require(kp_navmesh_random_point(navmesh, &random, end, &error), error);
     }
-    if (kp_space_find_path(navmesh, &request, &path, nullptr) == KP_OK)
-      pairs.push_back({request.from, request.to});
-  }
+  } while (kp_space_find_path(navmesh, &request, &path, nullptr) != KP_OK);
   kp_path_free(&path);
-  return pairs;
+  return {request.from, request.to};
 }

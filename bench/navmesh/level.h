@@ -28,7 +28,7 @@ void require(kp_status status, const kp_error &error);
 // A cell of 0 is the default.
 kp_space *bake(const Level &level, const kp_profile &profile, float cell);
 
-// Each pair is connected.
-std::vector<Pair> random_pairs(kp_space *navmesh, int count);
+// The pair is connected. `seed` is moved on.
+Pair random_pair(kp_space *navmesh, uint64_t *seed);
 
 #endif

@@ -72,12 +72,12 @@ static double paths_peer(void *context) {
   return kp_clock_thread_seconds() - start;
 }
 
+// Pairs that both connect. On some levels Recast's mesh holds only a small share of kipup's.
 static void choose_pairs(Scene &scene) {
-  for (Pair pair : random_pairs(scene.navmesh, 4 * PAIRS)) {
+  for (uint64_t seed = 0; scene.pairs.size() < PAIRS;) {
+    Pair pair = random_pair(scene.navmesh, &seed);
     Peer::End from = scene.peer->locate(pair.from), to = scene.peer->locate(pair.to);
-    if (scene.pairs.size() == PAIRS || !from.polygon || !to.polygon ||
-        !scene.peer->find_path(from, to))
-      continue;
+    if (!from.polygon || !to.polygon || !scene.peer->find_path(from, to)) continue;
     scene.pairs.push_back(pair);
     scene.ends.insert(scene.ends.end(), {from, to});
   }
@@ -92,19 +92,13 @@ static double length_from_above(const std::vector<kp_vec3> &points) {
   return length;
 }
 
-static double our_length(Scene &scene, Pair pair) {
-  find_path(scene, pair);
-  std::vector<kp_vec3> points(scene.path.count);
-  for (int i = 0; i < scene.path.count; i++) points[i] = scene.path.points[i].position;
-  return length_from_above(points);
-}
-
 static void report_lengths(Scene &scene, size_t count) {
   sight_graph *graph = sight_graph_create(scene.navmesh);
   double worst = 0, ours = 0, peers = 0;
   for (size_t i = 0; i < scene.pairs.size(); i++) {
     Pair pair = scene.pairs[i];
-    double length = our_length(scene, pair);
+    find_path(scene, pair);
+    double length = length_from_above(&scene.path);
     if (i < count)
       worst =
           std::max(worst, std::fabs(length / sight_graph_distance(graph, pair.from, pair.to) - 1));
@@ -169,9 +163,9 @@ static void run(const Level &level, const std::string &mode, int count) {
                                    bench_alternate(bake_ours, bake_peer, &scene), 1e3, "ms");
     bench_target(level.name.c_str(), "a bake, times Recast", speed_up, BENCH_AT_LEAST, 1);
   }
-  if (mode.empty() || mode == "paths" || mode == "length")
-    report_paths(scene, mode == "length", count);
-  if (mode != "walk") return;
+  if (mode.empty() || mode == "paths") report_paths(scene, false, count);
+  if (mode.empty() || mode == "length") report_paths(scene, true, count);
+  if (!mode.empty() && mode != "walk") return;
   report_walking(level, "person", kp_profile_defaults(), count > 0 ? count : 1000);
   report_walking(level, "small", body(0.2F, 1.0F, 0.2F, 40), count > 0 ? count : 1000);
   report_walking(level, "large", body(0.6F, 2.4F, 0.6F, 50), count > 0 ? count : 1000);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "kipup/character/character.h"
+#include "measure.h"
 #include "recast.h"
 
 constexpr float SPEED = 4, TICK = 1.0F / 60;
@@ -33,15 +34,18 @@ struct Walker {
     position = state.position;
   }
 
-  // It heads straight for the point, and has three times as long as that should take.
+  // It heads straight for the point, and has three times as long as that should take. One that
+  // is still in the air above the point is not there yet.
   bool reach(kp_vec3 target, float near) {
     auto left = [&] { return std::hypot(target.x - position.x, target.z - position.z); };
-    for (int ticks = static_cast<int>(3 * left() / (SPEED * TICK)) + 30; left() > near; ticks--) {
+    auto is_on_other_floor = [&] { return std::fabs(position.y - target.y) >= profile.height / 2; };
+    for (int ticks = static_cast<int>(3 * left() / (SPEED * TICK)) + 30;
+         left() > near || is_on_other_floor(); ticks--) {
       if (ticks == 0) return false;
       float rate = std::min(SPEED / left(), 1 / TICK);
       move({(target.x - position.x) * rate, 0, (target.z - position.z) * rate});
     }
-    return std::fabs(position.y - target.y) < profile.height / 2;
+    return true;
   }
 
   bool walk(const std::vector<kp_vec3> &points, float near) {
@@ -90,48 +94,43 @@ static int winding(const Level &level, kp_vec3 origin, int axis) {
   return sum;
 }
 
-// Recast leaves floors inside closed solids, where kipup is meant to have none.
+// A level is only surfaces, so Recast leaves a floor inside a closed block, and a body that is put
+// there can move about on it. But no body can get there, and kipup must have no floor there.
 static bool is_inside_solid(const Level &level, kp_vec3 feet) {
   kp_vec3 knee = {feet.x, feet.y + 0.5F, feet.z};
   return winding(level, knee, 1) > 0 && winding(level, knee, 0) > 0 && winding(level, knee, 2) > 0;
 }
-
-struct Tally {
-  int walked = 0, connected = 0;
-
-  void add(bool is_connected) {
-    walked++;
-    connected += is_connected;
-  }
-};
 
 void report_walking(const Level &level, const char *body, const kp_profile &profile, int count) {
   kp_space *navmesh = bake(level, profile, 0);
   Walker walker(level.world, profile);
   std::vector<kp_vec3> points;
   int walked = 0;
-  for (Pair pair : random_pairs(navmesh, count))
-    walked += find_path(navmesh, pair, points) && walker.walk(points, 0.05F);
+  uint64_t seed = 0;
+  for (int i = 0; i < count; i++)
+    walked += find_path(navmesh, random_pair(navmesh, &seed), points) && walker.walk(points, 0.05F);
 
-  // Detour's corners may be nearer a wall than the body gets, so they need only be passed. A path
-  // that can be walked one way only is a fall or a slide.
+  // Detour's corners may be nearer a wall than the body gets, so they need only be passed.
   Peer peer(level, profile, 0.1F);
-  Tally any, sound;
+  int inside = 0, walkable = 0, connected = 0;
   for (int tried = 0; tried < count;) {
     if (!peer.find_path(peer.random_end(), peer.random_end())) continue;
-    tried++;
     std::vector<kp_vec3> corners = peer.path();
+    if (is_inside_solid(level, corners.front())) {
+      inside++;
+      continue;
+    }
+    tried++;
     if (!walker.walk(corners, 0.15F)) continue;
-    bool is_connected = find_path(navmesh, {corners.front(), corners.back()}, points);
-    any.add(is_connected);
-    if (!is_inside_solid(level, corners[0]) &&
-        walker.walk({corners.rbegin(), corners.rend()}, 0.15F))
-      sound.add(is_connected);
+    walkable++;
+    connected += find_path(navmesh, {corners.front(), corners.back()}, points);
   }
-  std::printf("%-12s %-6s kipup's paths walked %4d of %d; Detour's %4d, of which kipup connects "
-              "%4d; both ways and outside solids %4d, of which %4d\n",
-              level.name.c_str(), body, walked, count, any.walked, any.connected, sound.walked,
-              sound.connected);
-  std::fflush(stdout);
+  std::string scene = level.name + ", " + body;
+  std::printf("%-20s kipup's paths walked %4d of %d; Detour's %4d, of which kipup connects %4d; %d "
+              "more began inside solids\n",
+              scene.c_str(), walked, count, walkable, connected, inside);
+  bench_target(scene.c_str(), "% of paths walked", 100.0 * walked / count, BENCH_AT_LEAST, 100);
+  bench_target(scene.c_str(), "% connected of what Recast connects and the body walks",
+               100.0 * connected / walkable, BENCH_AT_LEAST, 99);
   kp_space_release(navmesh);
 }

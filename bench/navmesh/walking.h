@@ -5,7 +5,7 @@
 #include "level.h"
 
 // Prints how many of kipup's paths are walked to their end, and how many of the pairs that Recast
-// connects, by a path that can be walked, kipup connects too.
+// connects, by a path that the body walks, kipup connects too.
 void report_walking(const Level &level, const char *body, const kp_profile &profile, int count);
 
 #endif

@@ -4,8 +4,7 @@
 #include "collision/body.h"
 #include "nav/open.h"
 
-// A name, or a list of them.
-static void read_layers(lua_State *L, int index, const char *name, void *field) {
+void kp_lua_read_bake_layers(lua_State *L, int index, const char *name, void *field) {
   const kp_lua_world *world = kp_lua_check(L, 1, &kp_lua_world_type, "the world");
   uint32_t *layers = field;
   if (!lua_istable(L, index)) {
@@ -27,7 +26,7 @@ static int bake_with(lua_State *L, const kp_lua_type *type, kp_lua_option own_op
   const kp_lua_option names[] = {
       KP_LUA_REQUIRED(kp_cell_bake, region, kp_lua_read_region),
       KP_LUA_OPTION(kp_cell_bake, cell, kp_lua_read_float),
-      KP_LUA_OPTION(kp_cell_bake, layers, read_layers),
+      KP_LUA_OPTION(kp_cell_bake, layers, kp_lua_read_bake_layers),
       own_option,
       {0},
   };

@@ -2,7 +2,8 @@
 
 static const kp_lua_type path_type = {"Path"};
 
-const char *const kp_lua_link_names[] = {"jump", "ladder", "teleport", "door", "portal", NULL};
+const char *const kp_lua_link_names[] = {"jump",   "ladder", "teleport", "door",
+                                         "portal", "drop",   NULL};
 
 typedef struct lua_path {
   const kp_lua_type *type;

@@ -48,4 +48,7 @@ kp_lua_given_profile kp_lua_check_profile_option(lua_State *L, int index);
 // Reads { lower, upper } into a kp_bounds.
 kp_lua_reader kp_lua_read_region;
 
+// A name of a layer, or a list of them, for a bake from the world at 1.
+kp_lua_reader kp_lua_read_bake_layers;
+
 #endif

@@ -37,6 +37,11 @@ static void read_profiles(lua_State *L, int index, const char *name, void *field
   }
 }
 
+static void read_drop(lua_State *L, int index, const char *name, void *field) {
+  kp_lua_read_float(L, index, name, field);
+  if (*(float *)field < 0) kp_lua_raise_value(L, index, name, "0 or more");
+}
+
 static int begin_bake(lua_State *L) {
   enum { BOTH_PROFILE_OPTIONS = 3 };
   static const kp_lua_option names[] = {
@@ -46,6 +51,8 @@ static int begin_bake(lua_State *L) {
       KP_LUA_OPTION(kp_bake_settings, tile, kp_lua_read_float),
       KP_LUA_OPTION(kp_bake_settings, tolerance, kp_lua_read_float),
       KP_LUA_OPTION(kp_bake_settings, min_area, kp_lua_read_float),
+      KP_LUA_OPTION(kp_bake_settings, drop, read_drop),
+      KP_LUA_OPTION(kp_bake_settings, layers, kp_lua_read_bake_layers),
       KP_LUA_OPTION(kp_bake_settings, two_sided, kp_lua_read_boolean),
       KP_LUA_OPTION(kp_bake_settings, region, kp_lua_read_region),
       {0}};

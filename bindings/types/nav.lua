@@ -11,7 +11,7 @@ local kipup = {}
 
 ---@alias kipup.Ability "swim"|"fly"|"jump"|"climb"|"open_doors"
 ---@alias kipup.Area "ground"|"road"|"grass"|"sand"|"mud"|"snow"|"water"|"hazard"
----@alias kipup.LinkKind "jump"|"ladder"|"teleport"|"door"|"portal"
+---@alias kipup.LinkKind "jump"|"ladder"|"teleport"|"door"|"portal"|"drop"
 
 ---@class kipup.ProfileOptions
 ---@field radius? number 0.35 by default.

@@ -24,6 +24,8 @@ local Navmesh = {}
 ---@field tile? number The side of a tile; 128 cells by default.
 ---@field tolerance? number How far an edge may retreat from a wall to save a corner; 0.15 by default.
 ---@field min_area? number Smaller islands are dropped; 0.25 square metres by default.
+---@field drop? number The highest ledge that the body steps down from; half its height by default.
+---@field layers? string|string[] By default those that characters collide with.
 ---@field two_sided? boolean The back of a triangle is a floor too.
 ---@field region? kipup.Region Floors outside are left out.
 
@@ -61,7 +63,7 @@ function Bake:finish() end
 function kipup.navmesh(options) end
 
 ---@class kipup.RandomPointOptions
----@field from? kipup.Vector Only places that connect with this one.
+---@field from? kipup.Vector Only places on the same island as this one.
 ---@field within? number No further than this from `from`.
 ---@field seed? integer The same seed gives the same point. By default the navmesh counts on from its last.
 ---@field profile? kipup.Profile|kipup.ProfileOptions
@@ -136,9 +138,9 @@ function Navmesh:unload(region) end
 ---@field tile number
 ---@field tiles integer
 ---@field loaded_tiles integer
----@field tiles_built integer How often a tile has been built or rebuilt.
+---@field tiles_built integer How often a tile has been built, or some of it cut again.
 ---@field polygons integer
----@field islands integer Parts that do not connect with each other.
+---@field islands integer Parts within which a body can get everywhere and back.
 ---@field area number In square metres, as seen from above.
 
 ---The navmesh's size, as it is now.

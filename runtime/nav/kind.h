@@ -111,10 +111,6 @@ kp_status kp_space_accept_profile(const kp_space *space, const kp_profile **prof
 
 kp_status kp_check_obstacle(const kp_obstacle *obstacle, kp_error *error);
 
-static inline bool kp_obstacle_blocks(const kp_obstacle *obstacle, const kp_profile *profile) {
-  return !obstacle->open && !(obstacle->door && (profile->abilities & KP_ABILITY_OPEN_DOORS));
-}
-
 // Whether it is closed, and its bounds touch the box.
 static inline bool kp_obstacle_is_within(const kp_placed_obstacle *obstacle, kp_bounds box) {
   return kp_bounds_overlap(obstacle->bounds, box) && !obstacle->shape.open;

@@ -19,7 +19,12 @@ kp_status kp_search_prepare(kp_search *search, kp_space *space, const kp_path_re
   }
   const kp_profile *profile = request->profile;
   KP_TRY(kp_space_accept_profile(space, &profile, error));
-  *search = (kp_search){.space = space, .request = *request, .profile = *profile};
+  // Field by field, since clearing the whole is a noticeable part of a short search.
+  search->space = space;
+  search->request = *request;
+  search->profile = *profile;
+  search->restarts = 0;
+  search->under_way = search->finished = false;
   search->request.profile = &search->profile;
   return KP_OK;
 }

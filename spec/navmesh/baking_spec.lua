@@ -158,6 +158,14 @@ describe("a baked navmesh", function()
     assert.is_true(navmeshes.length_from_above(path) > 45 * 0.3)
   end)
 
+  it("goes on up a ramp where the floor beneath it gains headroom", function()
+    local stage = scenery.stage { floor = false }
+    stage:block({ -4, -1, -14 }, { 4, 0, 4 })
+    stage:place({ 1.5, 0.1, 12 }, { 0, 1.5, -6 }, kipup.quat.axis_angle(kipup.right, math.asin(0.25)))
+    local path = navmeshes.assert_walks(stage, stage.world:bake_navmesh(), { 0, 0, 2 }, { 0, 2.84, -11 })
+    assert.near(13, navmeshes.length_from_above(path), 1e-3)
+  end)
+
   it("gives the same routes at negative coordinates and 5 km out", function()
     local lengths = {}
     for index, origin in ipairs { { 0, 0, 0 }, { -333.33, -50, -77.77 }, { 5000, 0, 5000 } } do
@@ -171,12 +179,13 @@ describe("a baked navmesh", function()
     assert.near(lengths[1], lengths[3], 0.1)
   end)
 
-  it("reads only the static bodies that stop characters", function()
+  it("reads only the static bodies that stop characters, or those of some layers", function()
     local stage = small_stage()
     stage:block({ -6, 0, -2 }, { 6, 2, -1.8 }, { trigger = true })
     stage:block({ -6, 0, 0 }, { 6, 2, 0.2 }, { motion = "kinematic" })
     stage:block({ -6, 0, 1 }, { 6, 2, 1.2 }, { layer = "ragdoll" })
     assert.near(6, find(stage, stage.world:bake_navmesh(), SOUTH, NORTH).length, 1e-4)
+    assert.is_nil((find(stage, stage.world:bake_navmesh { layers = { "default", "ragdoll" } }, SOUTH, NORTH)))
   end)
 
   it("serves the body that it was baked for or a smaller one", function()

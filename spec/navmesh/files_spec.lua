@@ -13,7 +13,7 @@ local function read(path)
   return file:read "a"
 end
 
--- What the sample holds: two steps up to a landing, a puddle and a ladder.
+-- What the sample holds: two steps up to a landing, drops off it, a puddle and a ladder.
 local function bake_porch()
   local stage = scenery.stage { floor = false }
   stage:block({ 0, -1, -2 }, { 4, 0, 4 })
@@ -26,6 +26,7 @@ local function bake_porch()
 end
 
 local function assert_is_porch(navmesh)
+  assert.near(0.6, navmeshes.fall_along(navmesh:find_path(LANDING, { 3, 0, -1 })), 1e-3)
   local points = navmesh:find_path(FOOT, LANDING).points
   assert.near(0.6, points[#points].y, 1e-3)
   assert.near(3.5, navmeshes.length_from_above(navmesh:find_path(FOOT, LANDING)), 1e-4)
@@ -37,7 +38,7 @@ end
 local function resealed(bytes)
   local size = string.unpack("<I4", bytes, 13)
   local header, position = bytes:sub(25, 24 + size), 25 + size
-  for entry = 114, 113 + 44 * string.unpack("<I4", header, 102), 44 do
+  for entry = 122, 121 + 44 * string.unpack("<I4", header, 110), 44 do
     local length = string.unpack("<I4", header, entry + 32)
     local checksum = string.pack("<i8", core.hash(bytes:sub(position, position + length - 1)))
     header, position = header:sub(1, entry + 35) .. checksum .. header:sub(entry + 44), position + length

@@ -34,7 +34,10 @@ describe("a real character #slow", function()
       local navmesh = world:bake_navmesh { profile = { radius = radius, height = height, step = step, slope = slope } }
       for _ = 1, 10 do
         local from = navmesh:random_point()
-        local walked, why = navmeshes.walk(world, assert(navmesh:find_path(from, navmesh:random_point { from = from })))
+        -- A goal on another island may be reached by a drop.
+        local path = navmesh:find_path(from, navmesh:random_point())
+          or assert(navmesh:find_path(from, navmesh:random_point { from = from }))
+        local walked, why = navmeshes.walk(world, path)
         assert.is_true(walked, ("seed %d: %s"):format(seed, why))
       end
       world:close()

@@ -16,12 +16,21 @@ function navmeshes.length_from_above(path)
   return length
 end
 
+-- The height that a path loses in its drops.
+function navmeshes.fall_along(path)
+  local fall, points = 0, path.points
+  for index = 1, #points do
+    if path:link(index) == "drop" then fall = fall + points[index].y - points[index + 1].y end
+  end
+  return fall
+end
+
 -- Heads straight for a point, with three times as long as that should take.
 local function reach(world, character, target)
   for _ = 0, world:ticks_in(3 * apart(character.position, target) / SPEED + 0.5) do
     local position = character.position
     local left = apart(position, target)
-    if left <= 0.05 then return math.abs(position.y - target.y) < character.profile.height end
+    if left <= 0.05 and math.abs(position.y - target.y) < character.profile.height then return true end
     local rate = math.min(SPEED / left, world.hz)
     character:move((target.x - position.x) * rate, 0, (target.z - position.z) * rate)
     world:step()

@@ -77,6 +77,19 @@ static bool cut(carving *work, const kp_sheet *sheet, const kp_polygon *polygon)
   return reaches_ground(work, &polygon->ground);
 }
 
+bool kp_cutter_meets(const kp_cutter *cutter, kp_vec3 from, kp_vec3 to) {
+  double enter = 0, leave = 1;
+  for (int side = 0; side < cutter->count; side++) {
+    kp_plan start = cutter->corners[side], end = cutter->corners[(side + 1) % cutter->count];
+    double here = distance_left(start, end, kp_plan_of(from)),
+           there = distance_left(start, end, kp_plan_of(to));
+    if (here <= 0 && there <= 0) return false;
+    if (here < 0) enter = kp_most(enter, here / (here - there));
+    if (there < 0) leave = kp_least(leave, here / (here - there));
+  }
+  return enter < leave && kp_min(from.y, to.y) < cutter->high && kp_max(from.y, to.y) > cutter->low;
+}
+
 static int zone_within(const kp_cutter *cutter, int zone) {
   return cutter->effect == KP_CUT_DOOR ? zone | KP_DOOR_ZONE : (int)cutter->area;
 }

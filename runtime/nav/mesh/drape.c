@@ -16,8 +16,9 @@ typedef struct draping {
   double least_slope, most_slope; // Of the lines from the anchor that pass near every sample since.
 } draping;
 
-static void add_point(kp_path *path, kp_plan point, double height) {
-  kp_path_add(path, (kp_path_point){.position = kp_plan_at_height(point, (float)height)});
+static inline void add_point(kp_path *path, kp_plan point, double height) {
+  kp_path_add(path, (kp_path_point){0});
+  arrlast(path->points).position = kp_plan_at_height(point, (float)height);
 }
 
 static inline void add_sample(draping *work, double distance, double height) {
@@ -41,15 +42,33 @@ static inline void add_sample(draping *work, double distance, double height) {
   work->latest_height = height;
 }
 
-static void sample_ground(draping *work, const kp_ground *ground, double start, double end) {
-  int count =
-      ground->relief ? (int)((end - start) * ground->relief->per_metre / SAMPLE_STRIDE) + 1 : 1;
-  double step = (end - start) / count;
-  for (int i = 1; i <= count; i++) {
-    double distance = start + step * i;
-    add_sample(work, distance,
-               kp_ground_height(ground, kp_plan_along(work->from, work->direction, distance)));
+// Adds the samples before `end`. Of a level run of them, only the two ends can matter.
+static void sample_relief(draping *work, const kp_relief *relief, double start, double end) {
+  int count = (int)((end - start) * relief->per_metre / SAMPLE_STRIDE) + 1;
+  if (count == 1) return;
+  double share = 1.0 / count, step = (end - start) * share;
+  kp_relief_place place =
+      kp_relief_locate(relief, kp_plan_along(work->from, work->direction, start));
+  kp_relief_place last = kp_relief_locate(relief, kp_plan_along(work->from, work->direction, end));
+  kp_relief_place stride = {(int)((last.x - place.x) * share), (int)((last.z - place.z) * share)};
+  int64_t before = -1, here = -1;
+  for (int i = 0; i < count; i++) {
+    place = (kp_relief_place){place.x + stride.x, place.z + stride.z};
+    int64_t next = kp_relief_blend(relief, place);
+    if (i > 0 && (here != before || here != next))
+      add_sample(work, start + step * i, kp_relief_height(relief, here));
+    before = here;
+    here = next;
   }
+}
+
+// Gives the height at `point`, which is `end` along the stretch.
+static inline float sample_ground(draping *work, const kp_ground *ground, double start, double end,
+                                  kp_plan point) {
+  if (ground->relief) sample_relief(work, ground->relief, start, end);
+  float height = kp_ground_height(ground, point);
+  add_sample(work, end, height);
+  return height;
 }
 
 static bool is_same_ground(const kp_ground *a, const kp_ground *b) {
@@ -86,12 +105,12 @@ static void drape(kp_mesh_search *search, const kp_root *from, const kp_root *to
     if (is_same_ground(ground, ground_of(search, view))) continue;
     double distance = kp_between(
         distance_to_edge(&work, search->graph->edges, search->views[view].edge), reached, length);
-    sample_ground(&work, ground, reached, distance);
+    sample_ground(&work, ground, reached, distance,
+                  kp_plan_along(from->point, direction, distance));
     ground = ground_of(search, view);
     reached = distance;
   }
-  sample_ground(&work, ground, reached, length);
-  add_point(path, to->point, kp_ground_height(ground, to->point));
+  add_point(path, to->point, sample_ground(&work, ground, reached, length, to->point));
 }
 
 static void add_root_point(const kp_mesh_search *search, const kp_root *root, kp_path *path) {
@@ -114,7 +133,7 @@ void kp_mesh_search_write_path(kp_mesh_search *search, kp_path *path) {
     arrlast(path->points).link = (uint8_t)exit->kind;
     arrlast(path->points).link_id = exit->id;
     add_root_point(search, root, path);
-    is_plain = false;
+    is_plain &= exit->kind == KP_LINK_DROP;
   }
   path->partial = search->partial;
   if (!is_plain) path->cost = search->roots[search->arrival].cost;

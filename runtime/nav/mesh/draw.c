@@ -134,6 +134,13 @@ void kp_navmesh_draw(kp_space *space, kp_world *world) {
       if (is_drawn(graph, &graph->edges[edge])) draw_edge(graph, &graph->edges[edge], world);
     }
   }
+  for (int at = graph->first_drop; at < kp_array_count(graph->exits); at += 2) {
+    const kp_exit *pair = &graph->exits[at];
+    if (pair->is_shut || pair[0].polygon < 0 || pair[1].polygon < 0) continue;
+    kp_draw_arrow(world, (kp_pen){KP_DRAW_NAVIGATION, .color = WALL_COLOR},
+                  lifted(kp_place_position(graph, pair[1].anchor)),
+                  lifted(kp_place_position(graph, pair[0].anchor)));
+  }
   for (int i = 0; i < kp_array_count(mesh->links); i++) {
     const kp_link *link = &mesh->links[i].link;
     kp_pen pen = {KP_DRAW_NAVIGATION, .color = KP_LINK_COLOR};

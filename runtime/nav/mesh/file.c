@@ -32,12 +32,13 @@ static void pass_bounds(kp_cursor *cursor, kp_bounds *bounds) {
 }
 
 static void pass_settings(kp_cursor *cursor, kp_bake_settings *settings, kp_profile *profile) {
-  float *fields[] = {&settings->cell,     &settings->tile,  &settings->tolerance,
-                     &settings->min_area, &profile->radius, &profile->height,
-                     &profile->step,      &profile->slope,  &profile->margin};
+  float *fields[] = {&settings->cell, &settings->tile,  &settings->tolerance, &settings->min_area,
+                     &settings->drop, &profile->radius, &profile->height,     &profile->step,
+                     &profile->slope, &profile->margin};
   for (int i = 0; i < KP_COUNT_OF(fields); i++) kp_pass_float(cursor, fields[i]);
   profile->abilities = (uint32_t)kp_pass_bits(cursor, profile->abilities, 4);
   for (int i = 0; i < KP_AREA_COUNT; i++) kp_pass_any_float(cursor, &profile->costs[i]);
+  settings->layers = (uint32_t)kp_pass_bits(cursor, settings->layers, 4);
   settings->two_sided = kp_pass_flag(cursor, settings->two_sided);
   pass_bounds(cursor, &settings->region);
 }

@@ -93,7 +93,7 @@ void kp_graph_connect(kp_graph *graph, float rise) {
   }
   kp_graph_list_polygons(graph);
   kp_graph_find_turns(graph);
-  kp_bins_fit(&graph->bins, graph->boxes, kp_graph_plot_count(graph), 2);
+  kp_bins_fit(&graph->bins, graph->boxes, kp_graph_plot_count(graph), 6);
 }
 
 void kp_graph_list_polygons(kp_graph *graph) {
@@ -105,45 +105,55 @@ void kp_graph_list_polygons(kp_graph *graph) {
   }
 }
 
-static void add_exit(kp_graph *graph, int plot, kp_place to, kp_exit exit) {
+static void add_exit(kp_graph *graph, kp_place to, kp_exit exit) {
   exit.anchor = to;
   exit.to = to.point;
   exit.polygon = to.polygon;
-  exit.next = plot < 0 ? -1 : graph->facts[plot].exits;
-  if (plot >= 0) graph->facts[plot].exits = kp_array_count(graph->exits);
   arrput(graph->exits, exit);
 }
 
 void kp_graph_add_link(kp_graph *graph, const kp_link *link, uint32_t id, kp_range range) {
   kp_rules anywhere = {0};
-  kp_place from = kp_graph_locate(graph, &anywhere, link->from, range);
-  kp_place to = kp_graph_locate(graph, &anywhere, link->to, range);
+  kp_place from = kp_graph_locate(graph, &anywhere, link->from, &range);
+  kp_place to = kp_graph_locate(graph, &anywhere, link->to, &range);
   if (from.polygon < 0 && !kp_graph_is_unknown(graph, kp_range_column(range, link->from))) return;
   if (to.polygon < 0 && !kp_graph_is_unknown(graph, kp_range_column(range, link->to))) return;
   kp_exit exit = {.cost = kp_max(link->cost, 0), .id = id, .kind = link->kind};
   if (link->cost < 0 && link->kind != KP_LINK_TELEPORT && from.polygon >= 0 && to.polygon >= 0) {
-    double rise = (double)link->to.y - link->from.y;
+    double rise = link->kind == KP_LINK_DROP ? 0 : (double)link->to.y - link->from.y;
     exit.cost = sqrt(kp_plan_squared_distance(from.point, to.point) + rise * rise);
   }
-  add_exit(graph, from.polygon, to, exit);
+  if (link->kind == KP_LINK_DROP) graph->longest_drop = kp_most(graph->longest_drop, exit.cost);
+  add_exit(graph, to, exit);
   exit.backwards = link->one_way;
-  add_exit(graph, to.polygon, from, exit);
+  add_exit(graph, from, exit);
   graph->present |= kp_link_bit(link->kind);
+}
+
+void kp_graph_list_exits(kp_graph *graph) {
+  for (int backwards = 1; backwards >= 0; backwards--) {
+    for (int at = 0; at < kp_array_count(graph->exits); at++) {
+      int plot = kp_exit_entrance(graph, at).polygon;
+      if (plot < 0 || graph->exits[at].backwards != backwards) continue;
+      graph->exits[at].next = graph->facts[plot].exits;
+      graph->facts[plot].exits = at;
+    }
+  }
 }
 
 kp_rules kp_graph_rules(const kp_graph *graph, const kp_profile *profile) {
   kp_rules rules = {.least_cost = INFINITY};
-  double most_cost = 0;
+  float most_cost = 0;
   for (int zone = 0; graph->present >> zone && zone < KP_ZONE_COUNT; zone++) {
     if (!(graph->present >> zone & 1)) continue;
     bool is_shut = (zone & KP_DOOR_ZONE) && !(profile->abilities & KP_ABILITY_OPEN_DOORS);
     rules.costs[zone] =
         is_shut ? INFINITY : kp_profile_cost(profile, (kp_area)(zone % KP_DOOR_ZONE));
-    rules.least_cost = kp_least(rules.least_cost, rules.costs[zone]);
+    rules.least_cost = kp_min(rules.least_cost, rules.costs[zone]);
     if (rules.costs[zone] == INFINITY)
       rules.barred |= 1U << zone;
     else
-      most_cost = kp_most(most_cost, rules.costs[zone]);
+      most_cost = kp_max(most_cost, rules.costs[zone]);
   }
   if (!(profile->abilities & KP_ABILITY_JUMP)) rules.barred |= kp_link_bit(KP_LINK_JUMP);
   if (!(profile->abilities & KP_ABILITY_CLIMB)) rules.barred |= kp_link_bit(KP_LINK_LADDER);

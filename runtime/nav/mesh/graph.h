@@ -39,11 +39,12 @@ enum { KP_NOT_LOADED = -1, KP_COVERED = -2 };
 typedef struct kp_exit {
   kp_plan to;
   int polygon; // That holds `to`.
-  int next;    // The next from the same plot, or -1.
-  double cost;
+  int next;    // The next from the same plot, or -1. Those that go backwards come last.
+  double cost; // For a drop, its length as seen from above.
   uint32_t id;
   kp_link_kind kind;
   bool backwards;  // Against a one-way link, so it only tells what is joined.
+  bool is_shut;    // A drop that an obstacle stands in.
   kp_place anchor; // Where it leads while nothing is cut.
 } kp_exit;
 
@@ -67,10 +68,10 @@ typedef struct kp_pool {
 
 // What a profile may use, and at what cost.
 typedef struct kp_rules {
-  double costs[KP_ZONE_COUNT]; // INFINITY where it may not go.
-  double least_cost;           // Of the zones that the graph has.
-  bool uniform;                // Those that it may enter all cost the same.
-  uint32_t barred;             // A bit for each such zone, and then for each kind of link.
+  float costs[KP_ZONE_COUNT]; // INFINITY where it may not go.
+  float least_cost;           // Of the zones that the graph has.
+  bool uniform;               // Those that it may enter all cost the same.
+  uint32_t barred;            // A bit for each such zone, and then for each kind of link.
 } kp_rules;
 
 // Ground that is joined both ways.
@@ -93,7 +94,9 @@ typedef struct kp_graph {
   kp_sheet sheet;
   kp_edge *edges;
   kp_polygon_facts *facts;
-  kp_exit *exits;
+  kp_exit *exits; // Those of links, in order of id, and then those of drops.
+  int first_drop;
+  double longest_drop;
   uint32_t present; // The zones and kinds of link that it has, as in kp_rules.
 
   int zone_counts[KP_ZONE_COUNT];
@@ -152,7 +155,7 @@ static inline bool kp_may_enter(const kp_graph *graph, const kp_rules *rules, in
 }
 
 static inline bool kp_may_take(const kp_graph *graph, const kp_rules *rules, const kp_exit *exit) {
-  return exit->polygon >= 0 && !(rules->barred & kp_link_bit(exit->kind)) &&
+  return exit->polygon >= 0 && !exit->is_shut && !(rules->barred & kp_link_bit(exit->kind)) &&
          kp_may_enter(graph, rules, exit->polygon);
 }
 
@@ -161,11 +164,12 @@ static inline kp_vec3 kp_place_position(const kp_graph *graph, kp_place place) {
   return kp_plan_at_height(place.point, kp_ground_height(ground, place.point));
 }
 
-// graph.c. Building starts from all zero: add the tiles, connect, add the links, and find the dead
-// ends.
+// graph.c. Building starts from all zero: add the tiles, connect, add the links, list their exits,
+// and find the dead ends.
 void kp_graph_add_tile(kp_graph *graph, const kp_sheet *sheet, int tile);
 void kp_graph_connect(kp_graph *graph, float rise);
 void kp_graph_add_link(kp_graph *graph, const kp_link *link, uint32_t id, kp_range range);
+void kp_graph_list_exits(kp_graph *graph);
 void kp_graph_free(kp_graph *graph); // Leaves it all zero.
 kp_rules kp_graph_rules(const kp_graph *graph, const kp_profile *profile);
 
@@ -220,7 +224,14 @@ void kp_graph_flood(kp_graph *graph, const kp_rules *rules, int start, kp_flow f
 // Leaves in `queue` the plots whose boxes touch this one.
 void kp_graph_gather(kp_graph *graph, kp_plan_box box);
 
-bool kp_polygon_contains(const kp_graph *graph, int polygon, kp_plan point);
+static inline bool kp_polygon_contains(const kp_graph *graph, int polygon, kp_plan point) {
+  const kp_edge *edges = &graph->edges[graph->sheet.polygons[polygon].first];
+  int count = graph->sheet.polygons[polygon].count;
+  for (int i = 0, previous = count - 1; i < count; previous = i++) {
+    if (kp_plan_side(edges[previous].point, edges[i].point, point) < 0) return false;
+  }
+  return true;
+}
 
 // The piece of a plot that holds the point and that the body may enter, or -1.
 static inline int kp_graph_piece_at(const kp_graph *graph, const kp_rules *rules, int plot,
@@ -240,7 +251,7 @@ bool kp_graph_is_unknown(const kp_graph *graph, kp_bounds bounds);
 
 // The ground under a body's feet, or else the nearest. Nowhere if the point is in an unloaded tile.
 kp_place kp_graph_locate(const kp_graph *graph, const kp_rules *rules, kp_vec3 point,
-                         kp_range range);
+                         const kp_range *range);
 
 // What kp_graph_locate looks at first.
 static inline kp_bounds kp_range_column(kp_range range, kp_vec3 point) {

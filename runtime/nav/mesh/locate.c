@@ -23,15 +23,6 @@ void kp_graph_gather(kp_graph *graph, kp_plan_box box) {
   }
 }
 
-bool kp_polygon_contains(const kp_graph *graph, int polygon, kp_plan point) {
-  const kp_edge *edges = &graph->edges[graph->sheet.polygons[polygon].first];
-  int count = graph->sheet.polygons[polygon].count;
-  for (int i = 0, previous = count - 1; i < count; previous = i++) {
-    if (kp_plan_side(edges[previous].point, edges[i].point, point) < 0) return false;
-  }
-  return true;
-}
-
 kp_plan kp_polygon_closest(const kp_graph *graph, int polygon, kp_plan point) {
   const kp_edge *edges = &graph->edges[graph->sheet.polygons[polygon].first];
   int count = graph->sheet.polygons[polygon].count;
@@ -119,6 +110,12 @@ bool kp_graph_is_unknown(const kp_graph *graph, kp_bounds bounds) {
   return false;
 }
 
+// With one branch, since each of the four would be hard to predict.
+static inline bool box_holds(const kp_plan_box *box, kp_plan point) {
+  return kp_most(kp_most(box->lower.x - point.x, point.x - box->upper.x),
+                 kp_most(box->lower.z - point.z, point.z - box->upper.z)) <= 0;
+}
+
 // The polygon that the point is directly over or under, and no further from than `limit`.
 static int find_underfoot(const kp_graph *graph, const kp_rules *rules, kp_vec3 point,
                           double limit) {
@@ -126,7 +123,7 @@ static int find_underfoot(const kp_graph *graph, const kp_rules *rules, kp_vec3 
   kp_plan plan = kp_plan_of(point);
   int cell = kp_bins_cell(bins, plan), best = -1;
   for (int i = bins->starts[cell]; i < bins->starts[cell + 1]; i++) {
-    if (!kp_plan_boxes_overlap(graph->boxes[bins->items[i]], (kp_plan_box){plan, plan})) continue;
+    if (!box_holds(&graph->boxes[bins->items[i]], plan)) continue;
     int polygon = kp_graph_piece_at(graph, rules, bins->items[i], plan);
     if (polygon < 0) continue;
     double gap = fabsf(kp_ground_height(&graph->sheet.polygons[polygon].ground, plan) - point.y);
@@ -139,15 +136,15 @@ static int find_underfoot(const kp_graph *graph, const kp_rules *rules, kp_vec3 
 }
 
 kp_place kp_graph_locate(const kp_graph *graph, const kp_rules *rules, kp_vec3 point,
-                         kp_range range) {
+                         const kp_range *range) {
   // Any further, and the ground beside the point may be the nearer.
-  double near = kp_least(range.above / 2, 0.5);
+  double near = kp_least(range->above / 2, 0.5);
   int polygon = find_underfoot(graph, rules, point, near);
   if (polygon >= 0) return (kp_place){kp_plan_of(point), polygon};
-  kp_place nearest = kp_graph_nearest(graph, rules, point, range);
+  kp_place nearest = kp_graph_nearest(graph, rules, point, *range);
   bool is_on_edge =
       nearest.polygon >= 0 && kp_plan_distance(nearest.point, kp_plan_of(point)) < 0.01;
-  if (!is_on_edge && kp_graph_is_unknown(graph, kp_range_column(range, point)))
+  if (!is_on_edge && kp_graph_is_unknown(graph, kp_range_column(*range, point)))
     nearest.polygon = -1;
   return nearest;
 }

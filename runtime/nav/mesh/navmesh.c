@@ -88,6 +88,14 @@ kp_range kp_navmesh_range(const kp_navmesh *mesh, float snap) {
   return (kp_range){kp_most(across, 0.01) + snap, height + snap, height / 2 + snap, INFINITY};
 }
 
+kp_status kp_navmesh_find_footing(const kp_navmesh *mesh, const kp_rules *rules, kp_vec3 feet,
+                                  kp_place *place, kp_error *error) {
+  kp_range range = kp_navmesh_range(mesh, 0);
+  *place = kp_graph_locate(&mesh->graph, rules, feet, &range);
+  if (place->polygon >= 0) return KP_OK;
+  return kp_fail(error, "no_room", "the body cannot stand at (%g, %g, %g)", feet.x, feet.y, feet.z);
+}
+
 kp_profile kp_navmesh_profile(const kp_space *navmesh) { return navmesh->own_profile; }
 
 kp_status kp_navmesh_describe(kp_space *navmesh, kp_navmesh_description *description,

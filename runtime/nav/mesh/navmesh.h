@@ -44,6 +44,10 @@ kp_status kp_check_region(const char *name, const kp_bounds *region,
 // Where to look for the ground under a body's feet, which may be nearer a wall than the mesh goes.
 kp_range kp_navmesh_range(const kp_navmesh *mesh, float snap);
 
+// That ground, in a graph that is up to date. Fails with "no_room".
+kp_status kp_navmesh_find_footing(const kp_navmesh *mesh, const kp_rules *rules, kp_vec3 feet,
+                                  kp_place *place, kp_error *error);
+
 // tiles.c
 
 // Brings the graph up to date. Changes only take notes, so any number in a tick are joined once.

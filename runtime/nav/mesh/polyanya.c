@@ -35,6 +35,10 @@ static inline int pop(kp_mesh_search *search) {
   return view;
 }
 
+static inline double record_cost(const kp_mesh_search *search, int index) {
+  return search->records[index].stamp == search->stamp ? search->records[index].cost : INFINITY;
+}
+
 // Whether this is the cheapest way yet to one of the records, which it then becomes.
 static inline bool sets_record(kp_mesh_search *search, int index, double cost) {
   kp_record *record = &search->records[index];
@@ -281,20 +285,40 @@ static int head_for(kp_mesh_search *search, int index, kp_plan point, double lim
   return add_root(search, root, index, point, cost, -1);
 }
 
+// Whether the best way to a point of the view's polygon can be through this view. One that has to
+// bend does so at a corner, and only if no other way to that corner is cheaper.
+static inline bool can_lead_to(const kp_mesh_search *search, const kp_view *view, kp_plan point) {
+  if (view->whole) return true;
+  const kp_edge *edges = search->graph->edges, *corner = &edges[view->edge];
+  kp_plan origin = search->roots[view->root].point, offset = kp_plan_minus(point, origin);
+  if (kp_plan_cross(view->right, offset) < -STRAIGHT) {
+    corner = &edges[corner->next];
+    if (kp_plan_cross(view->right, kp_plan_minus(corner->point, origin)) < -STRAIGHT) return false;
+  } else if (kp_plan_cross(view->left, offset) > STRAIGHT) {
+    if (kp_plan_cross(view->left, kp_plan_minus(corner->point, origin)) > STRAIGHT) return false;
+  } else {
+    return true;
+  }
+  return corner->turn >= 0 && cost_via(search, view->root, corner->point) <=
+                                  record_cost(search, corner->turn) + SAME_COST;
+}
+
 static void take_exits(kp_mesh_search *search, int index, int first) {
   const kp_graph *graph = search->graph;
-  for (int at = first; at >= 0; at = graph->exits[at].next) {
+  for (int at = first; at >= 0 && !graph->exits[at].backwards; at = graph->exits[at].next) {
     const kp_exit *exit = &graph->exits[at];
     kp_place from = kp_exit_entrance(graph, at);
-    if (exit->backwards || from.polygon != search->views[index].polygon ||
+    if (from.polygon != search->views[index].polygon ||
+        !can_lead_to(search, &search->views[index], from.point) ||
         !kp_may_take(graph, &search->rules, exit))
       continue;
     int record = search->exit_records + at;
-    double best =
-        search->records[record].stamp == search->stamp ? search->records[record].cost : INFINITY;
-    int entrance = head_for(search, index, from.point, best - exit->cost);
+    double toll = at < graph->first_drop
+                      ? exit->cost
+                      : exit->cost * kp_polygon_cost(graph, &search->rules, from.polygon);
+    int entrance = head_for(search, index, from.point, record_cost(search, record) - toll);
     if (entrance < 0) continue;
-    double cost = search->roots[entrance].cost + exit->cost;
+    double cost = search->roots[entrance].cost + toll;
     search->records[record] = (kp_record){cost, search->stamp};
     int root = add_root(search, entrance, kp_array_count(search->views), exit->to, cost, record);
     search->roots[root].rate = kp_polygon_cost(graph, &search->rules, exit->polygon);
@@ -314,7 +338,8 @@ static inline void expand(kp_mesh_search *search, int index) {
     if (arrival >= 0) search->arrival = arrival;
     if (search->skips_dead_ends) return; // Nothing beats the straight line from here.
   }
-  if (search->graph->exits) take_exits(search, index, search->graph->facts[view.polygon].exits);
+  int exits = search->graph->exits ? search->graph->facts[view.polygon].exits : -1;
+  if (exits >= 0) take_exits(search, index, exits);
   if (view.whole)
     expand_whole(search, index, &view);
   else
@@ -346,7 +371,7 @@ bool kp_polyanya_run(kp_mesh_search *search, int64_t *budget) {
 
 static double find_shortcut_bound(const kp_mesh_search *search) {
   double bound = INFINITY, rate = search->rules.least_cost;
-  for (int i = 0; i < kp_array_count(search->graph->exits); i++) {
+  for (int i = 0; i < search->graph->first_drop; i++) {
     const kp_exit *exit = &search->graph->exits[i];
     kp_place from = kp_exit_entrance(search->graph, i);
     if (exit->cost * exit->cost >= rate * rate * kp_plan_squared_distance(from.point, exit->to))

@@ -110,11 +110,8 @@ static kp_status keep_near(drawing *work, const kp_navmesh *mesh, const kp_rando
   kp_vec3 from = *request->from;
   KP_TRY(kp_check_vector("from", from, error));
   KP_TRY(kp_check_not_negative("within", request->within, error));
-  kp_place start = kp_graph_locate(work->graph, &work->rules, from, kp_navmesh_range(mesh, 0));
-  if (start.polygon < 0) {
-    return kp_fail(error, "no_room", "the body cannot stand at (%g, %g, %g)", from.x, from.y,
-                   from.z);
-  }
+  kp_place start;
+  KP_TRY(kp_navmesh_find_footing(mesh, &work->rules, from, &start, error));
   work->home = start.polygon;
   work->center = from;
   if (request->within == 0) return KP_OK;

@@ -3,10 +3,36 @@
 #include "base/bounds.h"
 #include "nav/mesh/graph.h"
 
+// Whether an exit leads down a drop, to ground that is loaded.
+static bool is_drop(const kp_graph *graph, int exit) {
+  return exit >= graph->first_drop && !graph->exits[exit].backwards &&
+         graph->exits[exit].anchor.polygon >= 0;
+}
+
+// With the drops that start on it.
 static kp_bounds bounds_of(const kp_graph *graph, int plot) {
   const kp_ground *ground = &graph->sheet.polygons[plot].ground;
-  return (kp_bounds){kp_plan_at_height(graph->boxes[plot].lower, ground->low),
-                     kp_plan_at_height(graph->boxes[plot].upper, ground->high)};
+  kp_bounds bounds = {kp_plan_at_height(graph->boxes[plot].lower, ground->low),
+                      kp_plan_at_height(graph->boxes[plot].upper, ground->high)};
+  for (int at = graph->facts[plot].exits; at >= 0; at = graph->exits[at].next) {
+    if (is_drop(graph, at))
+      bounds = kp_bounds_with_point(bounds, kp_place_position(graph, graph->exits[at].anchor));
+  }
+  return bounds;
+}
+
+static void gather_near(kp_graph *graph, kp_bounds reach) {
+  kp_graph_gather(graph, kp_plan_box_grown(kp_plan_box_of(reach), graph->longest_drop));
+}
+
+// A path has no point within a drop at which to open a door, so a closed one shuts it for all.
+static void shut_drops(kp_graph *graph, int plot, const kp_cutter *cutter) {
+  for (int at = graph->facts[plot].exits; at >= 0; at = graph->exits[at].next) {
+    if (is_drop(graph, at) &&
+        kp_cutter_meets(cutter, kp_place_position(graph, graph->exits[at ^ 1].anchor),
+                        kp_place_position(graph, graph->exits[at].anchor)))
+      graph->exits[at].is_shut = graph->exits[at ^ 1].is_shut = true;
+  }
 }
 
 static void make_whole(kp_graph *graph, int index) {
@@ -17,11 +43,14 @@ static void make_whole(kp_graph *graph, int index) {
   for (int i = 0; i < whole->count; i++) plot->cut.corners[i].across = KP_RIM - (whole->first + i);
   plot->was_cut = plot->is_cut;
   plot->is_cut = false;
+  for (int at = graph->facts[index].exits; at >= 0; at = graph->exits[at].next) {
+    if (is_drop(graph, at)) graph->exits[at].is_shut = graph->exits[at ^ 1].is_shut = false;
+  }
 }
 
 void kp_graph_spoil(kp_graph *graph, kp_bounds reach) {
   if (arrlen(graph->stale) == 0) graph->stale_bounds = KP_EMPTY_BOUNDS;
-  kp_graph_gather(graph, kp_plan_box_of(reach));
+  gather_near(graph, reach);
   for (int i = 0; i < kp_array_count(graph->queue); i++) {
     int plot = graph->queue[i];
     kp_bounds bounds = bounds_of(graph, plot);
@@ -34,11 +63,12 @@ void kp_graph_spoil(kp_graph *graph, kp_bounds reach) {
 }
 
 void kp_graph_cut(kp_graph *graph, const kp_cutter *cutter, kp_bounds reach) {
-  kp_graph_gather(graph, kp_plan_box_of(reach));
+  gather_near(graph, reach);
   for (int i = 0; i < kp_array_count(graph->queue); i++) {
     kp_plot *plot = &graph->plots[graph->queue[i]];
     if (!plot->is_stale || !kp_bounds_overlap(bounds_of(graph, graph->queue[i]), reach)) continue;
     plot->is_cut |= kp_sheet_carve(&plot->cut, cutter);
+    if (cutter->effect != KP_CUT_AREA) shut_drops(graph, graph->queue[i], cutter);
   }
 }
 

@@ -61,20 +61,35 @@ typedef struct kp_cutter {
 // NULL if there is no memory. Free it with free().
 kp_relief *kp_relief_create(int columns, int rows);
 
-static inline float kp_relief_height(const kp_relief *relief, kp_plan point) {
-  double x =
-      kp_between((point.x - relief->origin.x) * relief->per_metre, 0, relief->columns - 1.001);
-  double z = kp_between((point.z - relief->origin.z) * relief->per_metre, 0, relief->rows - 1.001);
-  int column = (int)x, row = (int)z;
-  const uint16_t *near = &relief->samples[row * relief->columns + column];
+// A place on a relief, in 65,536ths of the spacing of its samples.
+typedef struct kp_relief_place {
+  int x, z;
+} kp_relief_place;
+
+static inline kp_relief_place kp_relief_locate(const kp_relief *relief, kp_plan point) {
+  kp_plan offset = kp_plan_minus(point, relief->origin);
+  return (kp_relief_place){
+      (int)(65536 * kp_between(offset.x * relief->per_metre, 0, relief->columns - 1.001)),
+      (int)(65536 * kp_between(offset.z * relief->per_metre, 0, relief->rows - 1.001))};
+}
+
+// In 2^-32 of a sample's unit. Whole numbers keep level ground exactly level.
+static inline int64_t kp_relief_blend(const kp_relief *relief, kp_relief_place place) {
+  const uint16_t *near = &relief->samples[(place.z >> 16) * relief->columns + (place.x >> 16)];
   const uint16_t *far = near + relief->columns;
-  double first = near[0] + (near[1] - near[0]) * (x - column);
-  double second = far[0] + (far[1] - far[0]) * (x - column);
-  return (float)(relief->base + (first + (second - first) * (z - row)) * relief->unit);
+  int64_t x = place.x & 0xFFFF, z = place.z & 0xFFFF;
+  int64_t first = near[0] * (65536 - x) + near[1] * x, second = far[0] * (65536 - x) + far[1] * x;
+  return first * 65536 + (second - first) * z;
+}
+
+static inline float kp_relief_height(const kp_relief *relief, int64_t blend) {
+  return (float)(relief->base + (double)blend * 0x1p-32 * relief->unit);
 }
 
 static inline float kp_ground_height(const kp_ground *ground, kp_plan point) {
-  if (ground->relief) return kp_relief_height(ground->relief, point);
+  if (ground->relief)
+    return kp_relief_height(
+        ground->relief, kp_relief_blend(ground->relief, kp_relief_locate(ground->relief, point)));
   kp_plan offset = kp_plan_minus(point, ground->origin);
   return (float)(ground->height + offset.x * ground->rise_x + offset.z * ground->rise_z);
 }
@@ -101,6 +116,10 @@ kp_bounds kp_sheet_measure(kp_sheet *sheet);
 // Splits the polygons, which must not be stitched yet, along the cutter's sides. False if it
 // misses them all.
 bool kp_sheet_carve(kp_sheet *sheet, const kp_cutter *cutter);
+
+// Whether a line, or the space straight above and below it between its two heights, enters the
+// cutter.
+bool kp_cutter_meets(const kp_cutter *cutter, kp_vec3 from, kp_vec3 to);
 
 // Joins the open edges that overlap and are within `rise` of each other in height. It adds corners
 // where they overlap only in part, so that each edge has one thing across it.

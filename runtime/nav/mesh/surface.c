@@ -44,11 +44,31 @@ static bool holds_end(const kp_graph *graph, int polygon, line way) {
 }
 
 static bool is_link_open(const kp_graph *graph, const kp_rules *rules, const kp_path_point *from) {
-  for (int i = 0; i < kp_array_count(graph->exits); i += 2) {
+  for (int i = 0; i < graph->first_drop; i += 2) {
     const kp_exit *exit = &graph->exits[i];
     if (exit->id != from->link_id) continue;
     // Its two directions are side by side, and between them they check both ends.
     return kp_may_take(graph, rules, exit) && kp_may_take(graph, rules, exit + 1);
+  }
+  return false;
+}
+
+// Drops have no ids, so one is known by its ends.
+static bool is_drop_open(kp_graph *graph, const kp_rules *rules, line way, float height,
+                         double rise) {
+  kp_graph_gather(graph, kp_plan_box_grown((kp_plan_box){way.from, way.from}, way.room));
+  for (int i = 0; i < kp_array_count(graph->queue); i++) {
+    for (int at = graph->facts[graph->queue[i]].exits; at >= 0; at = graph->exits[at].next) {
+      const kp_exit *exit = &graph->exits[at];
+      if (at < graph->first_drop || exit->backwards || !kp_may_take(graph, rules, exit) ||
+          !kp_may_take(graph, rules, exit + 1))
+        continue;
+      kp_place top = kp_exit_entrance(graph, at);
+      if (kp_most(kp_plan_distance(top.point, way.from), kp_plan_distance(exit->to, way.to)) <=
+              way.room &&
+          fabsf(kp_place_position(graph, top).y - height) <= rise)
+        return true;
+    }
   }
   return false;
 }
@@ -64,9 +84,11 @@ bool kp_navmesh_is_open(kp_space *space, const kp_profile *profile, const kp_pat
   }
   line way = line_between(kp_plan_of(from->position), kp_plan_of(to->position));
   kp_range range = kp_navmesh_range(mesh, 0);
+  if (from->link == KP_LINK_DROP)
+    return is_drop_open(graph, &rules, way, from->position.y, range.above);
   range.across = way.room;
   range.below = range.above;
-  kp_place start = kp_graph_locate(graph, &rules, from->position, range);
+  kp_place start = kp_graph_locate(graph, &rules, from->position, &range);
   if (start.polygon < 0) return false;
   follow(graph, &rules, start.polygon, way);
   for (int i = kp_array_count(graph->queue) - 1; i >= 0; i--) {
@@ -119,11 +141,8 @@ kp_status kp_navmesh_raycast(kp_space *navmesh, const kp_profile *profile, kp_ve
   kp_navmesh *mesh = (kp_navmesh *)navmesh;
   kp_graph *graph = kp_navmesh_graph(mesh);
   kp_rules rules = kp_graph_rules(graph, profile);
-  kp_place start = kp_graph_locate(graph, &rules, from, kp_navmesh_range(mesh, 0));
-  if (start.polygon < 0) {
-    return kp_fail(error, "no_room", "the body cannot stand at (%g, %g, %g)", from.x, from.y,
-                   from.z);
-  }
+  kp_place start;
+  KP_TRY(kp_navmesh_find_footing(mesh, &rules, from, &start, error));
   line way = line_between(start.point, kp_plan_of(to));
   follow(graph, &rules, start.polygon, way);
   *hit = find_end(graph, way);

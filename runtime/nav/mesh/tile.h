@@ -8,6 +8,11 @@
 // Where the lattice's column (0, 0) is, in cells. Round coordinates and diagonals miss the lattice.
 #define KP_LATTICE_ORIGIN ((kp_plan){0.4963, 0.5071})
 
+// A way down from a low ledge. It starts in its tile, and may end in another.
+typedef struct kp_drop {
+  kp_vec3 from, to;
+} kp_drop;
+
 typedef struct kp_tile {
   int x, z;
   kp_bounds bounds; // Of its polygons, also while they are unloaded.
@@ -16,6 +21,7 @@ typedef struct kp_tile {
   kp_sheet stitched;   // Made from `baked` when it is first needed.
   uint64_t counted_at; // The navmesh's `tiles_built`, when this one last added to it.
   kp_relief **reliefs;
+  kp_drop *drops;
 } kp_tile;
 
 // Both ends are included.

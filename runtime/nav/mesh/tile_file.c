@@ -37,6 +37,11 @@ static void pass_polygon(kp_cursor *cursor, const kp_tile *tile, kp_polygon *pol
   }
 }
 
+static void pass_drop(kp_cursor *cursor, kp_drop *drop) {
+  kp_pass_vector(cursor, &drop->from);
+  kp_pass_vector(cursor, &drop->to);
+}
+
 void kp_tile_write(const kp_tile *tile, kp_cursor *cursor) {
   kp_pass_int(cursor, kp_array_count(tile->reliefs), 0, INT32_MAX);
   for (int i = 0; i < kp_array_count(tile->reliefs); i++) {
@@ -49,6 +54,8 @@ void kp_tile_write(const kp_tile *tile, kp_cursor *cursor) {
     kp_polygon *polygon = &tile->baked.polygons[i];
     pass_polygon(cursor, tile, polygon, &tile->baked.corners[polygon->first]);
   }
+  kp_pass_int(cursor, kp_array_count(tile->drops), 0, INT32_MAX);
+  for (int i = 0; i < kp_array_count(tile->drops); i++) pass_drop(cursor, &tile->drops[i]);
 }
 
 static bool read_relief(kp_tile *tile, kp_cursor *cursor) {
@@ -90,7 +97,11 @@ bool kp_tile_read(kp_tile *tile, kp_cursor *cursor) {
     is_good = read_relief(tile, cursor);
   for (int left = kp_pass_int(cursor, 0, 1, INT32_MAX); left > 0 && is_good; left--)
     is_good = read_polygon(tile, cursor);
-  if (is_good && cursor->left == 0) return true;
+  for (int left = kp_pass_int(cursor, 0, 0, INT32_MAX); left > 0 && !cursor->is_bad; left--) {
+    arrput(tile->drops, (kp_drop){0});
+    pass_drop(cursor, &arrlast(tile->drops));
+  }
+  if (is_good && !cursor->is_bad && cursor->left == 0) return true;
   kp_tile_free(tile);
   return false;
 }

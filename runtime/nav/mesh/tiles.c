@@ -26,6 +26,7 @@ kp_plan_box kp_tile_range_box(const kp_bake_settings *settings, kp_tile_range ra
 void kp_tile_free(kp_tile *tile) {
   for (int i = 0; i < kp_array_count(tile->reliefs); i++) free(tile->reliefs[i]);
   arrfree(tile->reliefs);
+  arrfree(tile->drops);
   kp_sheet_free(&tile->baked);
   kp_sheet_free(&tile->stitched);
   tile->loaded = false;
@@ -130,6 +131,17 @@ static void count_tile(kp_navmesh *mesh, kp_tile *tile, uint64_t built_before) {
   if (tile->counted_at <= built_before) tile->counted_at = ++mesh->tiles_built;
 }
 
+// The bake has made sure of the way, but not that the mesh reaches quite to its end.
+static void add_drops(kp_navmesh *mesh, const kp_tile *tile) {
+  const kp_profile *own = &mesh->space.own_profile;
+  double height = own->step + own->radius / 4;
+  kp_range range = {own->radius / 2, height, height, INFINITY};
+  for (int i = 0; i < kp_array_count(tile->drops); i++) {
+    kp_link link = {tile->drops[i].from, tile->drops[i].to, KP_LINK_DROP, -1, true};
+    kp_graph_add_link(&mesh->graph, &link, 0, range);
+  }
+}
+
 static void join_tiles(kp_navmesh *mesh) {
   kp_graph *graph = &mesh->graph;
   kp_graph_free(graph);
@@ -149,6 +161,9 @@ static void join_tiles(kp_navmesh *mesh) {
   for (int i = 0; i < kp_array_count(mesh->links); i++) {
     kp_graph_add_link(graph, &mesh->links[i].link, mesh->links[i].id, kp_navmesh_range(mesh, 0));
   }
+  graph->first_drop = kp_array_count(graph->exits);
+  for (int i = 0; i < kp_array_count(mesh->tiles); i++) add_drops(mesh, &mesh->tiles[i]);
+  kp_graph_list_exits(graph);
   kp_graph_find_dead_ends(graph);
   mesh->is_joined = true;
   kp_navmesh_touch_all(mesh);

@@ -20,6 +20,7 @@ local links = {}
 local STRAIGHT = { avoid = false }
 local JUMP_CLEARANCE = 0.5 -- Metres above the higher end.
 local JUMP_SPURT = 4 -- How many times its mean speed it may reach, once a ledge has held it back.
+local DROP_SECONDS = 2 -- For the fall, and for somebody below to move on.
 local DOOR_SECONDS = 5 -- The longest that it waits for a door to open.
 
 ---@param character kipup.Character
@@ -70,6 +71,19 @@ function links.ladder(actor, crossing)
   ability.finish_on_reload(actor)
   character.flying = true
   return glide(actor, vec3(lower.x, higher + 0.05, lower.z), crossing.speed) and glide(actor, to, crossing.speed)
+end
+
+-- It walks straight off the ledge, and goes on only once it has landed.
+function links.drop(actor, crossing)
+  local character, to = actor.character, crossing.to
+  ability.finish_on_reload(actor)
+  for _ = 0, actor.world:ticks_in(character.position:distance(to) / crossing.speed + DROP_SECONDS) do
+    if has_fallen(character) then return false end
+    local left = character:steer(to, crossing.speed, STRAIGHT)
+    if character.grounded and left < character.radius / 2 then return true end
+    actor:wait()
+  end
+  return false
 end
 
 -- The game hears "open_door", and moves the door's body out of the way.

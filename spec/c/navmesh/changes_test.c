@@ -227,10 +227,31 @@ static void still_finds_the_shortest_way(UNUSED void **state) {
   }
 }
 
+static void add_area(void *sum, const kp_vec3 corners[3]) {
+  *(double *)sum +=
+      kp_cross(kp_subtract(corners[1], corners[0]), kp_subtract(corners[2], corners[0])).y / 2;
+}
+
+// A floor of 10 by 10 m, less a hole of 2 by 1 m.
+static void gives_its_ground_as_triangles_that_face_up(UNUSED void **state) {
+  kp_vec3 vertices[] = {{0, 0, 0}, {0, 0, 10}, {10, 0, 10}, {10, 0, 0}};
+  uint32_t indices[] = {0, 1, 2, 0, 2, 3}, id = 0;
+  kp_space *navmesh = NULL;
+  assert_ok(kp_navmesh_create(&(kp_authored_navmesh){.mesh = {vertices, 4, indices, 2, NULL, 0}},
+                              &navmesh, NULL));
+  assert_ok(
+      kp_space_add_obstacle(navmesh, &(kp_obstacle){{5, 0, 5}, {2, 2, 1}, .yaw = 1}, &id, NULL));
+  double area = 0;
+  assert_ok(kp_navmesh_triangles(navmesh, add_area, &area, NULL));
+  assert_near(area, 98, 0.03);
+  kp_space_release(navmesh);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(is_the_same_whatever_came_before),
       cmocka_unit_test(still_finds_the_shortest_way),
+      cmocka_unit_test(gives_its_ground_as_triangles_that_face_up),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

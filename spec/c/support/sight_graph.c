@@ -73,7 +73,16 @@ sight_graph *sight_graph_create(kp_space *navmesh) {
     if (is_corner(mesh, edges, edge)) arrput(graph->corners, start_of(mesh, edge));
   }
   arrfree(edges);
+  int first_top = kp_array_count(graph->corners);
+  for (int at = mesh->first_drop; at < kp_array_count(mesh->exits); at += 2) {
+    const kp_exit *pair = &mesh->exits[at];
+    if (pair->is_shut || pair[0].polygon < 0 || pair[1].polygon < 0) continue;
+    arrput(graph->corners, kp_place_position(mesh, pair[1].anchor));
+    arrput(graph->corners, kp_place_position(mesh, pair[0].anchor));
+  }
   kp_array_reset(graph->seen, arrlen(graph->corners), 0);
+  for (int top = first_top; top < kp_array_count(graph->corners); top += 2)
+    arrput(graph->seen[top], top + 1);
   for (int i = 0; i < kp_array_count(graph->corners); i++) {
     for (int j = 0; j < i; j++) {
       if (!sees(graph, graph->corners[i], graph->corners[j])) continue;

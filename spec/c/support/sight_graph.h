@@ -1,5 +1,5 @@
 // True shortest lengths by another method than the search's: Dijkstra's, over the straight lines
-// between all the corners of a navmesh's walls.
+// between all the corners of a navmesh's walls and the ends of its drops.
 #ifndef SPEC_SUPPORT_SIGHT_GRAPH_H
 #define SPEC_SUPPORT_SIGHT_GRAPH_H
 

@@ -28,6 +28,7 @@ function command.define(parser)
   add_metres(parser, "--tolerance", "How far an edge may retreat from a wall; 0.15 by default.")
   parser:option("--min-area", "Smaller islands are dropped; 0.25 by default.")
     :argname "M2":convert(convert.number(0, 1e6))
+  add_metres(parser, "--drop", "The highest ledge that it steps down from; half its height by default.")
   parser:flag("--two-sided", "The back of a triangle is a floor too.")
   parser:option("--scale", "Metres in one unit of the model."):argname "N":convert(convert.number(1e-6, 1e6))
   parser:option("--up", "The model's up axis."):choices { "x", "y", "z" }
@@ -76,7 +77,9 @@ local function make_navmesh(arguments, say)
   local world = kipup.world { on_error = "raise" }
   build_level(world, arguments)
   local options = { profile = profile }
-  for _, name in ipairs { "cell", "tile", "tolerance", "min_area", "two_sided" } do options[name] = arguments[name] end
+  for _, name in ipairs { "cell", "tile", "tolerance", "min_area", "drop", "two_sided" } do
+    options[name] = arguments[name]
+  end
   return run_bake(world:begin_bake(options), say)
 end
 

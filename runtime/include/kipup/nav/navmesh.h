@@ -31,7 +31,7 @@ typedef struct kp_navmesh_description {
   int tiles, loaded_tiles;
   int polygons, islands; // As they are now, with obstacles cut out.
   double area;           // In square metres, as seen from above.
-  uint64_t tiles_built;  // How often a tile has been built or rebuilt.
+  uint64_t tiles_built;  // How often a tile has been built, or some of it cut again.
 } kp_navmesh_description;
 
 // A way off the mesh. It counts while both ends are on loaded ground.
@@ -57,7 +57,7 @@ typedef struct kp_surface_hit {
 
 typedef struct kp_random_request {
   const kp_profile *profile; // NULL is the navmesh's own.
-  const kp_vec3 *from;       // Optional: only places that connect with this one.
+  const kp_vec3 *from;       // Optional: only places on the same island as this one.
   float within;              // With `from`: no further than this from it, or 0 for any distance.
   uint64_t seed;             // The same seed gives the same point.
 } kp_random_request;

@@ -16,13 +16,16 @@ typedef struct kp_bake_settings {
   float tile;       // The side of a tile, from 16 to 512 cells. 0 is 128 cells.
   float tolerance;  // How far an edge may retreat from a wall to save a corner.
   float min_area;   // Smaller islands are dropped.
+  float drop;       // The highest ledge to step down from. Negative is half of the body's height.
+  uint32_t layers;  // Bit n admits a world's layer n; 0 admits those that characters collide with.
   bool two_sided;   // The back of a triangle is a floor too.
   kp_bounds region; // Floors outside are left out.
 } kp_bake_settings;
 
 typedef struct kp_bake kp_bake;
 
-// Automatic cells and tiles, a tolerance of 0.15, islands of 0.25 square metres, and everywhere.
+// Automatic cells, tiles and drops, a tolerance of 0.15, islands of 0.25 square metres, and
+// everywhere.
 KP_API kp_bake_settings kp_bake_defaults(void);
 
 // Several profiles share one rasterised level, and each gets its own navmesh.
@@ -34,7 +37,7 @@ KP_API void kp_bake_destroy(kp_bake *bake); // Takes NULL.
 // anticlockwise as seen from above. Nothing is walkable inside a closed surface that faces outward.
 KP_API kp_status kp_bake_add_mesh(kp_bake *bake, const kp_mesh_definition *mesh, kp_error *error);
 
-// Adds the enabled static bodies that are not triggers, in the layers that characters collide with.
+// Adds the enabled static bodies that are not triggers, in the settings' layers.
 KP_API kp_status kp_bake_add_world(kp_bake *bake, const kp_world *world, kp_error *error);
 
 // Bakes up to `tiles` more tiles. It has finished once `done` equals `total`.

@@ -12,6 +12,7 @@ typedef enum kp_link_kind {
   KP_LINK_TELEPORT, // Adds nothing to a path's length.
   KP_LINK_DOOR,     // In a straight line, once the body has opened the door.
   KP_LINK_PORTAL,   // In a straight line, into another part of a joined space.
+  KP_LINK_DROP, // In a straight line, off a ledge that is too high to step back up. Its id is 0.
 } kp_link_kind;
 
 typedef struct kp_path_point {

@@ -1,5 +1,6 @@
 #include "base/bounds.h"
 #include "base/error.h"
+#include "nav/mesh/bake/drops.h"
 #include "nav/mesh/bake/polygons.h"
 #include "nav/mesh/navmesh.h"
 
@@ -34,7 +35,8 @@ struct kp_bake {
 
 kp_bake_settings kp_bake_defaults(void) {
   kp_bounds everywhere = kp_bounds_grown((kp_bounds){KP_ZERO, KP_ZERO}, KP_MAX_MAGNITUDE);
-  return (kp_bake_settings){.tolerance = 0.15F, .min_area = 0.25F, .region = everywhere};
+  return (kp_bake_settings){
+      .tolerance = 0.15F, .min_area = 0.25F, .drop = -1, .region = everywhere};
 }
 
 // A way is found if the strip that the body's centre can use is a cell wide. In a door 0.2 too
@@ -74,6 +76,7 @@ kp_status kp_bake_settle(kp_bake_settings *settings, const kp_profile *profiles,
                          kp_error *error) {
   KP_TRY(choose_cell(settings, profiles, count, error));
   KP_TRY(kp_check_range("tolerance", settings->tolerance, 0, 10, error));
+  KP_TRY(kp_check_range("drop", settings->drop, -KP_MAX_MAGNITUDE, KP_MAX_MAGNITUDE, error));
   KP_TRY(kp_check_not_negative("min_area", settings->min_area, error));
   KP_TRY(kp_check_region("region", &settings->region, error));
   return KP_OK;
@@ -130,12 +133,15 @@ kp_status kp_bake_add_mesh(kp_bake *bake, const kp_mesh_definition *mesh, kp_err
 
 kp_status kp_bake_add_world(kp_bake *bake, const kp_world *world, kp_error *error) {
   KP_TRY(check_not_begun(bake, error));
-  return kp_level_add_world(&bake->level, world, kp_plan_box_of(bake->settings.region),
-                            KP_MAX_BAKE_TRIANGLES, error);
+  return kp_level_add_world(&bake->level, world, bake->settings.layers,
+                            kp_plan_box_of(bake->settings.region), KP_MAX_BAKE_TRIANGLES, error);
 }
 
 static double border_width(const kp_bake *bake) {
-  return (bake->window.border + 1) * bake->window.cell;
+  double width = (bake->window.border + 1) * bake->window.cell;
+  for (int i = 0; i < bake->profile_count; i++)
+    width = kp_most(width, kp_drops_reach(&bake->settings, &bake->meshes[i]->space.own_profile));
+  return width;
 }
 
 static kp_plan_box triangle_box(const kp_level_triangle *triangle) {
@@ -147,8 +153,9 @@ static kp_plan_box triangle_box(const kp_level_triangle *triangle) {
 // Drops the triangles that cannot affect the range, and gives what the others can affect.
 static kp_plan_box *keep_nearby(kp_bake *bake) {
   kp_plan_box wanted = kp_tile_range_box(&bake->settings, bake->range), *boxes = NULL;
+  double border = border_width(bake);
   for (int i = 0; i < kp_array_count(bake->level); i++) {
-    kp_plan_box box = kp_plan_box_grown(triangle_box(&bake->level[i]), border_width(bake));
+    kp_plan_box box = kp_plan_box_grown(triangle_box(&bake->level[i]), border);
     if (!kp_plan_boxes_overlap(box, wanted)) continue;
     bake->level[arrlen(boxes)] = bake->level[i];
     arrput(boxes, box);
@@ -202,15 +209,17 @@ static kp_status plan_whole_level(kp_bake *bake, kp_error *error) {
   return plan_tiles(bake, kp_tiles_touching(&bake->settings, clipped_to_bounds(bake, all)), error);
 }
 
-static kp_status bake_for_profile(kp_bake *bake, const kp_profile *profile, kp_tile *tile,
-                                  kp_error *error) {
+static kp_status bake_for_profile(kp_bake *bake, kp_nearby nearby, const kp_profile *profile,
+                                  kp_tile *tile, kp_error *error) {
   bake->field.raster = &bake->raster;
   bake->field.stature = kp_stature_of(profile, bake->window.cell);
   kp_field_find_floors(&bake->field, &bake->settings);
   if (arrlen(bake->field.spots) == 0) return KP_OK;
   kp_field_keep_clear(&bake->field);
   kp_regions_begin(&bake->regions, &bake->field);
-  return kp_regions_make_polygons(&bake->regions, &bake->settings, tile, error);
+  KP_TRY(kp_regions_make_polygons(&bake->regions, &bake->settings, tile, error));
+  kp_find_drops(&bake->field, nearby, &bake->settings, profile, tile);
+  return KP_OK;
 }
 
 static kp_status bake_tile(kp_bake *bake, int bin, kp_error *error) {
@@ -220,11 +229,12 @@ static kp_status bake_tile(kp_bake *bake, int bin, kp_error *error) {
   window.first_x = x * window.cells - window.border;
   window.first_z = z * window.cells - window.border;
   const int *starts = &bake->bins.starts[bin];
-  KP_TRY(kp_raster_fill(&bake->raster, window, bake->level, &bake->bins.items[starts[0]],
-                        starts[1] - starts[0], error));
+  kp_nearby nearby = {bake->level, &bake->bins.items[starts[0]], starts[1] - starts[0]};
+  KP_TRY(kp_raster_fill(&bake->raster, window, nearby, error));
   for (int i = 0; i < bake->profile_count; i++) {
     kp_tile tile = {.x = x, .z = z};
-    kp_status status = bake_for_profile(bake, &bake->meshes[i]->space.own_profile, &tile, error);
+    kp_status status =
+        bake_for_profile(bake, nearby, &bake->meshes[i]->space.own_profile, &tile, error);
     if (status == KP_OK)
       kp_navmesh_put_tile(bake->meshes[i], &tile);
     else
@@ -280,7 +290,8 @@ static kp_status bake_region(kp_bake *bake, const kp_world *world, kp_bounds reg
   kp_tile_range range = kp_tiles_touching(&bake->settings, clipped_to_bounds(bake, affected));
   kp_plan_box read =
       kp_plan_box_grown(kp_tile_range_box(&bake->settings, range), border_width(bake));
-  KP_TRY(kp_level_add_world(&bake->level, world, read, KP_MAX_BAKE_TRIANGLES, error));
+  KP_TRY(kp_level_add_world(&bake->level, world, bake->settings.layers, read, KP_MAX_BAKE_TRIANGLES,
+                            error));
   KP_TRY(plan_tiles(bake, range, error));
   return kp_bake_advance(bake, KP_MAX_NAVMESH_TILES, NULL, NULL, error);
 }

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "collision/bodies.h"
+#include "nav/forest.h"
 #include "nav/mesh/weld.h"
 
 // What the divergence theorem says of one connected surface.
@@ -10,11 +11,6 @@ typedef struct surface_sums {
   double cover, volume; // Twice its area as seen from above, and six times what it encloses.
   uint64_t edges;       // Each edge adds a mark, which the same edge run backwards takes away.
 } surface_sums;
-
-static int find_root(int *parents, int item) {
-  while (parents[item] != item) item = parents[item] = parents[parents[item]];
-  return item;
-}
 
 static uint64_t edge_mark(int from, int to) {
   kp_random mixer = {(uint64_t)kp_least_int(from, to) << 32 | (uint64_t)kp_most_int(from, to)};
@@ -40,23 +36,21 @@ static bool is_solid(const surface_sums *sums) {
 static void add_surfaces(kp_level_triangle **level, const kp_vec3 *corners) {
   int count = kp_array_count(corners);
   int *welded = kp_weld(corners, count);
-  int *parents = NULL, *surface_of = NULL;
+  uint32_t *parents = NULL;
+  int *surface_of = NULL;
   surface_sums *sums = NULL;
   for (int i = 0; i < count; i++) arrput(parents, welded[i]);
-  for (int i = 0; i < count; i++) {
-    int root = find_root(parents, i - i % 3);
-    parents[find_root(parents, i)] = root;
-  }
+  for (int i = 0; i < count; i++) kp_forest_join(parents, i - i % 3, i);
   for (int i = 0; i < count; i++) {
     arrput(surface_of, kp_array_count(sums));
-    if (parents[i] == i) arrput(sums, (surface_sums){0});
+    if (parents[i] == (uint32_t)i) arrput(sums, (surface_sums){0});
   }
   for (int i = 0; i < count; i += 3) {
-    int root = find_root(parents, i);
+    uint32_t root = kp_forest_root(parents, i);
     add_to_sums(&sums[surface_of[root]], &corners[i], &welded[i], corners[root].y);
   }
   for (int i = 0; i < count; i += 3) {
-    bool solid = is_solid(&sums[surface_of[find_root(parents, i)]]);
+    bool solid = is_solid(&sums[surface_of[kp_forest_root(parents, i)]]);
     arrput(*level, ((kp_level_triangle){{corners[i], corners[i + 1], corners[i + 2]}, solid}));
   }
   arrfree(sums);
@@ -88,19 +82,20 @@ static void collect(void *context, const kp_vec3 corners[3]) {
   for (int i = 0; i < 3; i++) arrput(collected->corners, corners[i]);
 }
 
-static bool stops_characters(const kp_world *world, const kp_body_record *body) {
-  return body->shape && body->enabled && !body->trigger && body->motion == KP_STATIC &&
-         kp_layers_collide(world, body->layer, KP_LAYER_CHARACTER);
+static bool is_baked(const kp_world *world, uint32_t layers, const kp_body_record *body) {
+  if (!body->shape || !body->enabled || body->trigger || body->motion != KP_STATIC) return false;
+  return layers ? layers >> body->layer & 1
+                : kp_layers_collide(world, body->layer, KP_LAYER_CHARACTER);
 }
 
-kp_status kp_level_add_world(kp_level_triangle **level, const kp_world *world, kp_plan_box region,
-                             int most, kp_error *error) {
+kp_status kp_level_add_world(kp_level_triangle **level, const kp_world *world, uint32_t layers,
+                             kp_plan_box region, int most, kp_error *error) {
   int before = kp_array_count(*level);
   collecting collected = {.room = most - before};
   for (int slot = 0; slot < kp_slots_span(&world->collision->slots) && collected.room >= 0;
        slot++) {
     const kp_body_record *body = kp_body_at(world, slot);
-    if (!stops_characters(world, body)) continue;
+    if (!is_baked(world, layers, body)) continue;
     if (!kp_plan_boxes_overlap(region, kp_plan_box_of(kp_body_bounds(body)))) continue;
     kp_array_clear(collected.corners);
     kp_shape_triangles(body->shape, body->transform, collect, &collected);

@@ -11,12 +11,19 @@ typedef struct kp_level_triangle {
   bool solid; // Part of a closed surface that faces outward.
 } kp_level_triangle;
 
+// The triangles that can affect a tile.
+typedef struct kp_nearby {
+  const kp_level_triangle *level;
+  const int *chosen;
+  int count;
+} kp_nearby;
+
 // Both append to a growable array of at most `most` triangles, and leave it as it was on a failure.
 kp_status kp_level_add_mesh(kp_level_triangle **level, const kp_mesh_definition *mesh, int most,
                             kp_error *error);
 
-// Only the bodies that touch `region` are added.
-kp_status kp_level_add_world(kp_level_triangle **level, const kp_world *world, kp_plan_box region,
-                             int most, kp_error *error);
+// Only the bodies that touch `region` are added. `layers` is that of kp_bake_settings.
+kp_status kp_level_add_world(kp_level_triangle **level, const kp_world *world, uint32_t layers,
+                             kp_plan_box region, int most, kp_error *error);
 
 #endif

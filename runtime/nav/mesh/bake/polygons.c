@@ -6,9 +6,6 @@
 // Ground that is further than this from a polygon's plane, in metres, gets a relief.
 #define FLATNESS 0.02F
 
-// A relief has a sample for every second column.
-enum { RELIEF_STRIDE = 2 };
-
 typedef struct making {
   const kp_regions *regions;
   kp_tile *tile;
@@ -59,18 +56,18 @@ static kp_relief *make_relief(const kp_regions *regions) {
   const kp_window *window = &regions->field->raster->window;
   float low = FLT_MAX, high = -FLT_MAX;
   columns extent = region_extent(regions, &low, &high);
-  kp_relief *relief = kp_relief_create((extent.last_x - extent.first_x + 1) / RELIEF_STRIDE + 1,
-                                       (extent.last_z - extent.first_z + 1) / RELIEF_STRIDE + 1);
+  kp_relief *relief = kp_relief_create((extent.last_x - extent.first_x + 1) / KP_RELIEF_STRIDE + 1,
+                                       (extent.last_z - extent.first_z + 1) / KP_RELIEF_STRIDE + 1);
   if (!relief) return NULL;
   relief->origin = kp_window_to_world(window, (kp_plan){extent.first_x, extent.first_z});
-  relief->per_metre = 1 / (window->cell * RELIEF_STRIDE);
+  relief->per_metre = 1 / (window->cell * KP_RELIEF_STRIDE);
   relief->base = low;
   relief->unit = kp_max(high - low, 1e-3F) / UINT16_MAX;
   uint16_t *sample = relief->samples;
   for (int row = 0; row < relief->rows; row++) {
     for (int column = 0; column < relief->columns; column++) {
-      float height = height_near(regions, extent.first_x + column * RELIEF_STRIDE,
-                                 extent.first_z + row * RELIEF_STRIDE);
+      float height = height_near(regions, extent.first_x + column * KP_RELIEF_STRIDE,
+                                 extent.first_z + row * KP_RELIEF_STRIDE);
       *sample++ = (uint16_t)kp_min((kp_max(height, low) - low) / relief->unit + 0.5F, UINT16_MAX);
     }
   }

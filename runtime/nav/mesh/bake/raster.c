@@ -73,19 +73,18 @@ static bool sample_face(kp_raster *raster, int index) {
   return true;
 }
 
-kp_status kp_raster_fill(kp_raster *raster, kp_window window, const kp_level_triangle *level,
-                         const int *chosen, int count, kp_error *error) {
+kp_status kp_raster_fill(kp_raster *raster, kp_window window, kp_nearby nearby, kp_error *error) {
   int columns = window.side * window.side;
   raster->window = window;
   kp_array_clear(raster->faces);
   kp_array_clear(raster->crossings);
   kp_array_reset(raster->tops, columns, 0xFF);
-  for (int i = 0; i < count; i++) {
-    arrput(raster->faces, make_face(&window, &level[chosen[i]]));
+  for (int i = 0; i < nearby.count; i++) {
+    arrput(raster->faces, make_face(&window, &nearby.level[nearby.chosen[i]]));
     if (sample_face(raster, i) &&
         arrlen(raster->crossings) <= (ptrdiff_t)columns * KP_MAX_BAKE_SURFACES)
       continue;
-    kp_vec3 near = level[chosen[i]].corners[0];
+    kp_vec3 near = nearby.level[nearby.chosen[i]].corners[0];
     return kp_misuse(error, "more than %d surfaces lie above one another near (%g, %g, %g)",
                      KP_MAX_BAKE_SURFACES, near.x, near.y, near.z);
   }

@@ -40,8 +40,7 @@ typedef struct kp_raster {
 } kp_raster;
 
 // Reuses the raster's memory. KP_MISUSE past KP_MAX_BAKE_SURFACES.
-kp_status kp_raster_fill(kp_raster *raster, kp_window window, const kp_level_triangle *level,
-                         const int *chosen, int count, kp_error *error);
+kp_status kp_raster_fill(kp_raster *raster, kp_window window, kp_nearby nearby, kp_error *error);
 void kp_raster_free(kp_raster *raster);
 
 static inline kp_plan kp_window_to_world(const kp_window *window, kp_plan place) {

@@ -58,7 +58,24 @@ void kp_regions_begin(kp_regions *regions, kp_field *field) {
   }
 }
 
-// Whether the region has no other floor at the run's corners. With `take`, claims them as well.
+// Whether the region has another floor near a spot. A relief blends the heights of near columns.
+static bool is_beside_other_floor(const kp_regions *regions, const kp_spot *spot) {
+  const kp_field *field = regions->field;
+  int side = field->raster->window.side, column = spot->z * side + spot->x;
+  if (field->spots[field->tops[column]].below < 0) return false;
+  for (int z = -KP_RELIEF_STRIDE; z <= KP_RELIEF_STRIDE; z++) {
+    for (int x = -KP_RELIEF_STRIDE; x <= KP_RELIEF_STRIDE; x += KP_RELIEF_STRIDE) {
+      kp_claim claim = regions->claims[column + z * side + x];
+      if (claim.region == regions->number &&
+          fabsf(field->spots[claim.spot].height - spot->height) > 0.75F * field->stature.headroom)
+        return true;
+    }
+  }
+  return false;
+}
+
+// Whether the region has no other floor at or near the run's corners. With `take`, claims them as
+// well.
 static bool claim_corners(kp_regions *regions, const kp_run *run, bool take) {
   const kp_spot *spots = regions->field->spots;
   int side = regions->field->raster->window.side;
@@ -68,7 +85,8 @@ static bool claim_corners(kp_regions *regions, const kp_run *run, bool take) {
     for (int i = 0; i <= run->length; i++, claim++, at = spots[at].links[KP_EAST]) {
       if (take)
         *claim = (kp_claim){regions->number, at};
-      else if (claim->region == regions->number && claim->spot != at)
+      else if (claim->region == regions->number ? claim->spot != at
+                                                : is_beside_other_floor(regions, &spots[at]))
         return false;
     }
   }

@@ -6,6 +6,9 @@
 #include "nav/mesh/bake/field.h"
 #include "nav/mesh/bake/outline.h"
 
+// A region's relief has a sample for every second column.
+enum { KP_RELIEF_STRIDE = 2 };
+
 // A row of squares of the lattice that are joined by free ground.
 typedef struct kp_run {
   int first, length; // The spot at its north-west corner, and its number of squares.
