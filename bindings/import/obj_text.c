@@ -150,6 +150,14 @@ static void add_face(rewriting *file, const char *text) {
   luaL_addchar(&file->output, '\n');
 }
 
+// Joined lines can leave a backslash at the end, with which assimp would swallow the next line.
+static void add_name(rewriting *file, const char *statement) {
+  size_t length = strlen(statement);
+  while (is_blank(statement[length - 1]) || statement[length - 1] == '\\') length--;
+  luaL_addlstring(&file->output, statement, length);
+  luaL_addchar(&file->output, '\n');
+}
+
 static void add_statement(rewriting *file, const char *statement) {
   if (has_keyword(statement, "v")) {
     add_vertex(file, statement + 1);
@@ -157,8 +165,7 @@ static void add_statement(rewriting *file, const char *statement) {
     add_face(file, statement + 1);
   } else if (has_keyword(statement, "o") || has_keyword(statement, "g") ||
              has_keyword(statement, "usemtl")) {
-    luaL_addstring(&file->output, statement);
-    luaL_addchar(&file->output, '\n');
+    add_name(file, statement);
   }
 }
 

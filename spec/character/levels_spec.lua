@@ -135,6 +135,7 @@ describe("load_mesh", function()
       ["-spaced.obj"] = ROOM:gsub("\n", " \t\n\n  "),
       ["-unended.obj"] = ROOM:sub(1, -2),
       ["-continued.obj"] = ROOM:gsub("v 2 2.5", "v 2 \\\n 2.5"),
+      ["-dangling.obj"] = ROOM:gsub("o floor", "o floor\\ \\\n"),
       ["-remarks.obj"] = ROOM:gsub("f 4 3 %-1", "%0 # the wall"):gsub("v 2 2.5 3", "v +2. .25e1 3 0.5 0.5 1"),
       ["-Höhle 洞.OBJ"] = ROOM,
     }

@@ -28,7 +28,7 @@ local function add_spaces(world, keep)
   navmesh:add_area("mud", { position = { 4, 0, 2 }, radius = 1 })
   keep(kipup.join_spaces { grid, voxels }):add_portal { from = grid, to = voxels, entry = { 1, 0, 1 } }
   keep(world:begin_bake { cell = 0.17 })
-  keep(grid:find_path({ 1, 0, 1 }, { 5, 0, 1 }))
+  keep(grid:find_path({ 1, 0, 1 }, { 5, 0, 1 }, { profile = {} }))
   keep(grid:search({ 1, 0, 1 }, { 5, 0, 1 }))
   keep(grid:flow_field { 1, 0, 1 })
   keep(grid:add_obstacle { position = { 5, 0, 2 }, radius = 0.2 })
