@@ -18,10 +18,10 @@ enum {
 static const int8_t move_x[8] = {1, 1, 0, -1, -1, -1, 0, 1};
 static const int8_t move_z[8] = {0, 1, 1, 1, 0, -1, -1, -1};
 
-static uint64_t word_of(double cost) {
-  uint64_t word;
-  memcpy(&word, &cost, sizeof word);
-  return word & ~(uint64_t)MOVE_BITS;
+static uint64_t bits_of(double cost) {
+  uint64_t bits;
+  memcpy(&bits, &cost, sizeof bits);
+  return bits;
 }
 
 static double cost_of(uint64_t word) {
@@ -92,40 +92,42 @@ static inline __attribute__((always_inline)) double cost_at(const kp_lattice *la
   return kp_grid_open_cell_cost(lattice, node.x, node.z);
 }
 
-// Gives a bit for each move that improves on a visit, and its word. That cannot be predicted, so no
-// branch depends on it. A move is half in each of its two nodes.
+// Gives a bit for each move that improves on a visit, and its cost's bits. That cannot be
+// predicted, so no branch depends on it. A move is half in each of its two nodes.
 static inline __attribute__((always_inline)) unsigned weigh_moves(const kp_grid_search *search,
                                                                   kp_cell node, double cost,
                                                                   pricing prices,
-                                                                  uint64_t words[8]) {
+                                                                  uint64_t costs[8]) {
   const kp_lattice *lattice = &search->lattice;
   const kp_grid_layer *layer = lattice->layer;
   const uint8_t *fits = &layer->fits[kp_node_index(layer, node.x, node.z)];
   double here = cost_at(lattice, node, prices);
   unsigned better = 0;
 #pragma GCC unroll 8
-  for (int move = 0; move < 8; move++) {
+  for (int move = 7; move >= 0; move--) {
     int down = move_z[move] * layer->stride;
+    better *= 2;
     if (!(fits[move_x[move] + down] & (move & 1 ? fits[move_x[move]] & fits[down] : 1))) continue;
     kp_cell next = after_move(node, move);
     double half = (move & 1 ? KP_DIAGONAL_COST : KP_STRAIGHT_COST) / 2.0;
-    words[move] = word_of(cost + half * (here + cost_at(lattice, next, prices))) | move;
-    better |= (words[move] + ROUNDING < word_at(search, next)) << move;
+    costs[move] = bits_of(cost + half * (here + cost_at(lattice, next, prices)));
+    better += costs[move] + ROUNDING < word_at(search, next);
   }
   return better;
 }
 
 static inline void expand(kp_grid_search *search, kp_cell node, double cost) {
-  uint64_t words[8];
-  unsigned better = search->lattice.uniform ? weigh_moves(search, node, cost, ALL_ALIKE, words)
+  uint64_t costs[8];
+  unsigned better = search->lattice.uniform ? weigh_moves(search, node, cost, ALL_ALIKE, costs)
                     : search->lattice.offset.x > 0
-                        ? weigh_moves(search, node, cost, BY_CELL, words)
-                        : weigh_moves(search, node, cost, BY_CORNER, words);
+                        ? weigh_moves(search, node, cost, BY_CELL, costs)
+                        : weigh_moves(search, node, cost, BY_CORNER, costs);
   for (; better; better &= better - 1) {
     int move = __builtin_ctz(better);
     kp_cell next = after_move(node, move);
-    kp_visits_write(&search->visits, kp_grid_key(search, next.x, next.z), words[move]);
-    add_open(search, next, words[move]);
+    uint64_t word = (costs[move] & ~(uint64_t)MOVE_BITS) | move;
+    kp_visits_write(&search->visits, kp_grid_key(search, next.x, next.z), word);
+    add_open(search, next, word);
   }
 }
 
@@ -133,24 +135,24 @@ static inline void expand(kp_grid_search *search, kp_cell node, double cost) {
 // or memory ran out first.
 static bool settle(kp_grid_search *search, kp_cell target, int64_t *budget) {
   kp_visit_key target_key = kp_grid_key(search, target.x, target.z);
-  for (;;) {
-    if (search->visits.exhausted) return false;
+  while (!search->visits.exhausted) {
     uint64_t best = kp_visits_read(&search->visits, target_key);
-    if (best != KP_UNVISITED && search->buckets.front > bucket_of(search, cost_of(best)))
-      return true;
-    if (!top_up(search)) return true;
+    bool is_final =
+        best != KP_UNVISITED && search->buckets.front > bucket_of(search, cost_of(best));
+    if (is_final || !top_up(search)) return true;
     if (*budget <= 0) return false;
     kp_open_node open = kp_buckets_take(&search->buckets);
     kp_cell node = kp_grid_node(open.place);
     if (open.word != word_at(search, node)) continue;
     // A flood must expand every node, since it may be asked to go on.
     if (best != KP_UNVISITED && search->guess_scale > 0 &&
-        word_of(estimate_of(search, node, open.word)) + ROUNDING >= best) {
+        bits_of(estimate_of(search, node, open.word)) + ROUNDING >= best) {
       continue;
     }
     expand(search, node, cost_of(open.word));
     --*budget;
   }
+  return false;
 }
 
 kp_cell kp_astar_parent(const kp_grid_search *search, kp_cell node) {

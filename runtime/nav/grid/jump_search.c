@@ -10,6 +10,7 @@
 
 enum { PARENT_SHIFT = 4, COST_SHIFT = 28, ALL_QUADRANTS = 15 };
 
+#define NO_PATH UINT64_MAX
 #define BELOW_COST (((uint64_t)1 << COST_SHIFT) - 1)
 
 // How far past `first` the read begins that holds a set bit, of which there must be one.
@@ -90,13 +91,18 @@ static inline void scan_quadrant(kp_grid_search *search, kp_open_node open,
   if ((unsigned)along <= (unsigned)length) try_goal(search, open, diagonal, along);
 }
 
+static uint64_t estimate_of(const kp_grid_search *search, kp_open_node open) {
+  kp_cell left = kp_cell_subtract(search->route.goal.node, kp_grid_node(open.place));
+  return (open.word >> COST_SHIFT) + kp_octile_cost(left.x, left.z);
+}
+
 void kp_jump_begin(kp_grid_search *search) {
-  kp_cell start = search->route.start.node;
-  kp_cell goal = search->route.goal.node;
-  uint64_t bucket = kp_octile_cost(goal.x - start.x, goal.z - start.z) >> KP_GRID_BUCKET_BITS;
-  search->best_cost = UINT64_MAX;
+  kp_cell node = search->route.start.node;
+  kp_open_node start = {ALL_QUADRANTS, .place = kp_grid_place(node.x, node.z)};
+  uint64_t bucket = estimate_of(search, start) >> KP_GRID_BUCKET_BITS;
+  search->best_cost = NO_PATH;
   kp_buckets_clear(&search->buckets, bucket);
-  kp_buckets_add(&search->buckets, bucket, kp_grid_place(start.x, start.z), ALL_QUADRANTS);
+  kp_buckets_add(&search->buckets, bucket, start.place, start.word);
 }
 
 static void trace(kp_grid_search *search) {
@@ -123,6 +129,7 @@ bool kp_jump_advance(kp_grid_search *search, int64_t *budget) {
     kp_open_node open = kp_buckets_take(buckets);
     if (buckets->front << KP_GRID_BUCKET_BITS >= search->best_cost) break;
     kp_cell node = kp_grid_node(open.place);
+    if (search->best_cost != NO_PATH && estimate_of(search, open) >= search->best_cost) continue;
     kp_visit_key key = kp_grid_key(search, node.x, node.z);
     if (!kp_visits_improve(&search->visits, key, open.word, BELOW_COST)) continue;
     --*budget;

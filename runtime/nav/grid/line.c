@@ -71,32 +71,58 @@ static inline int64_t fixed(double cells) {
   return (int64_t)(cells * ((int64_t)1 << FRACTION_BITS));
 }
 
-// Tests the endless band that the line lies in, cut down to the sweep's bounds. Only beside an end
-// is that more than the sweep, so only there does a blocked cell need a closer look.
+// The endless strip that a sweep lies in, in fixed point: where it starts in the sweep's first row,
+// how far it spans along a row, and how far it slides from one row to the next.
+typedef struct band {
+  int64_t start, span, step;
+} band;
+
+static inline band make_band(const kp_bitmap *bitmap, const place ends[2], double radius, int row) {
+  double along = ends[1].along - ends[0].along;
+  double across = ends[1].across - ends[0].across;
+  if (across < 1) return (band){0, fixed(bitmap->width), 0}; // Its slope may be too large to hold.
+  double slope = along / across;
+  double reach = radius / across * sqrt(along * along + across * across) + fabs(slope) / 2;
+  double middle = ends[0].along + (row + 0.5 - ends[0].across) * slope;
+  int64_t rounding = bitmap->height; // Each step may be off by one unit.
+  return (band){fixed(middle - reach) - rounding, fixed(2 * reach) + 2 * rounding, fixed(slope)};
+}
+
+// For rows in which the band is the sweep, and fits in one read. It must start in the first of
+// them.
+static inline bool is_band_clear(const kp_bitmap *bitmap, band strip, int row, int count) {
+  uint64_t start = strip.start + ((uint64_t)row * bitmap->width << FRACTION_BITS);
+  uint64_t step = strip.step + ((uint64_t)bitmap->width << FRACTION_BITS);
+  for (; count > 0; count--, start += step) {
+    unsigned first = start >> FRACTION_BITS;
+    unsigned last = (start + strip.span) >> FRACTION_BITS;
+    if (kp_bits_from(bitmap->bits, first) << ((first - last - 1) & 63)) return false;
+  }
+  return true;
+}
+
+// The inner rows go first, since they are the quickest and block most lines. Beside an end the band
+// is more than the sweep, even when cut down to its bounds, so a blocked cell needs a closer look.
 static inline bool is_sweep_clear(const kp_bitmap *bitmap, const place ends[2], double radius) {
   double least = lesser(ends[0].along, ends[1].along) - radius;
   double most = greater(ends[0].along, ends[1].along) + radius;
   double bottom = ends[0].across - radius;
   double top = ends[1].across + radius;
   if (!(lesser(least, bottom) > 0 && most < bitmap->width && top < bitmap->height)) return false;
-  double along = ends[1].along - ends[0].along;
-  double across = ends[1].across - ends[0].across;
   int row = (int)bottom;
-  // A line that crosses less than a row is taken for its bounds.
-  double slope = across < 1 ? 0 : along / across;
-  double reach = across < 1
-                     ? bitmap->width
-                     : radius / across * sqrt(along * along + across * across) + fabs(slope) / 2;
-  double middle = ends[0].along + (row + 0.5 - ends[0].across) * slope;
-  int64_t step = fixed(slope);
-  int64_t start = fixed(middle - reach) - bitmap->height; // Allows for the rounding of each step.
-  int64_t end = fixed(middle + reach) + bitmap->height;
-  for (; row <= (int)top; row++, start += step, end += step) {
+  band strip = make_band(bitmap, ends, radius, row);
+  int inner = (int)(ends[0].across + radius) + 1;
+  int inner_count = kp_most((int)(ends[1].across - radius) - inner, 0);
+  if (strip.span >> FRACTION_BITS >= KP_BITS_READ - 1) inner_count = 0;
+  band within = {strip.start + (inner - row) * strip.step, strip.span, strip.step};
+  if (!is_band_clear(bitmap, within, inner, inner_count)) return false;
+  for (int i = 0, count = (int)top - row + 1 - inner_count; i < count; i++) {
+    int passed = i < inner - row ? i : i + inner_count;
+    int64_t start = strip.start + passed * strip.step;
     int first = kp_most((int)(start >> FRACTION_BITS), (int)least);
-    int past = kp_least((int)(end >> FRACTION_BITS), (int)most) - first;
-    if (past < 0 || !has_bits(bitmap->bits, row * bitmap->width + first, past)) continue;
-    bool is_beside_end = row <= bottom + 2 * radius || row + 1 >= top - 2 * radius;
-    if (!is_beside_end || touches_row(bitmap, ends, radius, row)) return false;
+    int past = kp_least((int)((start + strip.span) >> FRACTION_BITS), (int)most) - first;
+    if (past < 0 || !has_bits(bitmap->bits, (row + passed) * bitmap->width + first, past)) continue;
+    if (touches_row(bitmap, ends, radius, row + passed)) return false;
   }
   return true;
 }

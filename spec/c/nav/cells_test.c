@@ -188,6 +188,27 @@ static void lines_are_checked_along_their_whole_length(void **state UNUSED) {
   }
 }
 
+// Such lines span more cells of a row than one read of its bits gives.
+static void shallow_lines_meet_the_one_cell_in_their_way(void **state UNUSED) {
+  model *map = make_model((kp_cell){600, 1, 12}, 9);
+  use_profile(map, 0.3F, 0);
+  tally seen = {0};
+  for (int round = 0; round < 300; round++) {
+    kp_vec3 from = {1, 0, kp_random_between(&map->random, 1, 11)};
+    kp_vec3 to = {599, 0, kp_random_between(&map->random, 1, 11)};
+    kp_cell at = random_cell(map);
+    fill(map, (kp_cell_box){at, at}, true, 1);
+    bool clear;
+    assert_ok(kp_space_is_clear(map->space, &map->profile, from, to, &clear, NULL));
+    double clearance = clearance_along(map, from, to, 0.5F);
+    assert_true(clear ? clearance > -1e-4 : clearance < 1e-2);
+    *(clear ? &seen.reached : &seen.refused) += 1;
+    fill(map, (kp_cell_box){at, at}, false, 1);
+  }
+  assert_true(seen.reached > 200 && seen.refused > 20);
+  free_model(map);
+}
+
 static void paths_between_any_points_are_walkable(void **state UNUSED) {
   static const kp_cell sizes[] = {{40, 1, 40}, {18, 12, 18}};
   kp_path path = {0};
@@ -295,6 +316,7 @@ int main(void) {
       cmocka_unit_test(voxels_match_brute_force_through_edits),
       cmocka_unit_test(voxels_match_brute_force_in_rubble),
       cmocka_unit_test(lines_are_checked_along_their_whole_length),
+      cmocka_unit_test(shallow_lines_meet_the_one_cell_in_their_way),
       cmocka_unit_test(paths_between_any_points_are_walkable),
       cmocka_unit_test(flow_fields_match_brute_force_and_lead_home),
       cmocka_unit_test(a_repeated_search_allocates_nothing),
