@@ -1,4 +1,5 @@
 local cast = require "spec.support.cast"
+local core = require "kipup.core"
 local falls = require "spec.support.falls"
 local kipup = require "kipup"
 local scenery = require "spec.support.scenery"
@@ -140,7 +141,9 @@ describe("getting up", function()
       local actor = cast.person(stage, { 0, 1.9, -3.6 })
       falls.strike(actor.character, stage.turn * vec3(between(-1, 1), 0, between(-1, 1)), 100)
       stage.world:run(5)
-      assert.is_true(falls.get_up(actor))
+      assert.is_true(falls.get_up(actor, nil, function()
+        assert.is_nil(core.save_ragdoll(actor.character).swerves, "it takes a stair for a wall")
+      end))
       assert_upright(actor.character)
     end)
   end)

@@ -80,12 +80,10 @@ static bool extends_to(const dodging *work, const kp_hit *wall, kp_vec3 point) {
   return hit.body.id && !hit.started_inside;
 }
 
-// What is no higher than a step is ground.
+// What ends within a step of where it was seen, such as a stair, is ground.
 static bool is_tall(const dodging *work, const kp_hit *wall) {
   kp_vec3 point = kp_subtract(wall->point, work->character->state.position);
-  float step = work->character->profile.step;
-  return extends_to(work, wall, kp_add_scaled(point, KP_UP, step)) ||
-         extends_to(work, wall, kp_add_scaled(point, KP_UP, -step));
+  return extends_to(work, wall, kp_add_scaled(point, KP_UP, work->character->profile.step));
 }
 
 static int look_round(const dodging *work, kp_hit walls[LOOKS]) {
