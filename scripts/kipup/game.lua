@@ -40,6 +40,8 @@ local GAME = {} -- A key among the world's fields that no script can name.
 ---@field unraised? any A failure, or the error of one of the host's functions.
 ---@field console? table The globals of `world:evaluate`.
 ---@field batch? kipup.Batch The files that are being loaded.
+---@field restored? boolean It came from a save.
+---@field recorders table<kipup.Recorder, true> Those that are running.
 ---@field sources? table<string, string> Script texts by path, which stand in for the disk.
 
 local Game = { __name = "Game" }
@@ -75,6 +77,7 @@ local function new_game(world)
     awaited = {},
     observers = {},
     files = {},
+    recorders = {},
     on_error = package.loaded.busted and "raise" or "print",
   }, Game)
 end

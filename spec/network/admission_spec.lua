@@ -151,3 +151,24 @@ describe("a server", function()
     assert.same({ 2, "joined", true }, { client.world.memory.answer, client.status, actor == client.actor })
   end)
 end)
+
+describe("a server", function()
+  it("is neither recorded nor started from a save", function()
+    local folder = Folder.new {}
+    finally(function() folder:remove() end)
+    local game <close> = match.new { clients = 0 }
+    local function serve(world) return kipup.simulated_link():serve(world, { game = game.game }) end
+    assert.equal("unsaveable", select(2, game.world:record(folder:path "a.rec")))
+
+    assert(game.world:save(folder:path "a.sav"))
+    local restored <close> = assert(kipup.restore(folder:path "a.sav"))
+    assert.error_matches(function() serve(restored) end, "came from a save")
+    assert.equal(#game.world:bodies(), #restored:bodies())
+
+    local recorded <close> = kipup.world()
+    local recorder = assert(recorded:record(folder:path "b.rec"))
+    assert.error_matches(function() serve(recorded) end, "being recorded")
+    recorder:close()
+    assert.equal(serve(recorded), recorded.server)
+  end)
+end)

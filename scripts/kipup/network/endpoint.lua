@@ -107,12 +107,16 @@ end
 ---@param options { transport: kipup.Transport, game?: string|table, args?: any[] }
 ---@return kipup.Endpoint, table game
 function endpoints.new(where, world, options)
-  games.between_ticks(world, where)
+  local state = games.between_ticks(world, where)
+  if next(state.recorders) then check.fail(where, "this world is being recorded, and messages cannot be replayed") end
   if world.server or world.client then check.fail(where, "this world is already a server or a client") end
   if not options.transport then check.fail(where, 'the option "transport" is required') end
   local endpoint = { world = world, transport = options.transport, source = options.game or NO_RULES }
   endpoint.dropped, endpoint.closed, endpoint.observers = {}, false, {}
   local game = read_game(endpoint, where)
+  if state.restored and (game.level or game.start) then
+    check.fail(where, "this world came from a save, and the game would build its level and start again")
+  end
   if game.level then game.level(world, options.args or {}) end
   return endpoint, game
 end

@@ -31,6 +31,7 @@ Recorder.__index = Recorder
 local BY_ID = { Actor = { save = function(actor) return actor.id end } }
 
 local function disconnect(recorder)
+  recorder.game.recorders[recorder] = nil
   for _, connection in ipairs(recorder.connections) do
     connection:cancel()
   end
@@ -151,6 +152,7 @@ Recorder.__close = Recorder.close
 ---@return kipup.Recorder
 return function(game, options, write, finish)
   snapshot.refuse_client(game)
+  if game.world.server then refusal.raise("unsaveable", "a server's game depends on what its clients send") end
   local head, checksum = container.head(container.RECORDING)
   local recorder = { game = game, write = write, finish = finish, checksum = checksum, flushed_at = core.wall_clock() }
   recorder.entries, recorder.traces, recorder.connections, recorder.texts = {}, {}, {}, {}
@@ -166,5 +168,6 @@ return function(game, options, write, finish)
   for topic, observer in pairs(observers_of(recorder, not options.game)) do
     table.insert(recorder.connections, game.world:observe(topic, observer))
   end
+  game.recorders[recorder] = true
   return setmetatable(recorder, Recorder)
 end

@@ -161,6 +161,7 @@ local function fill(world, root)
     if owner[1] then owner[1].actor = owner[2] end
   end
   game.events, world.memory, world.space = root.events, root.memory, root.space
+  game.restored = true
   game.input:set_all(root.input)
   inputs.advance(game.input)
   core.set_progress(world, root.tick, root.random)
