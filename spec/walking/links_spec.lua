@@ -81,6 +81,69 @@ describe("a walk with no link to its goal", function()
   end)
 end)
 
+describe("a walk on a navmesh", function()
+  local function yard()
+    local world = kipup.world()
+    block(world, { -8, -1, -4 }, { 8, 0, 4 })
+    world.space = world:bake_navmesh()
+    return world
+  end
+
+  it("begins once a walker that is high in the air comes down", function()
+    local world <close> = yard()
+    assert_arrives(world:spawn(Plain, { position = { -5, 4, 0 } }), { 5, 0, 0 }, { speed = 4 })
+  end)
+
+  it("fails after its patience if the walker never comes down", function()
+    local world <close> = yard()
+    assert.equal("unreachable", select(2, walk(world:spawn(Plain, { position = { 20, 0, 0 } }), { 5, 0, 0 })))
+    assert.near(3, world.time, 0.1)
+  end)
+
+  it("goes on after a target that jumps out of the navmesh's reach", function()
+    local world <close> = yard()
+    local actor = world:spawn(Plain, { position = { -5, 0, 0 } })
+    local quarry = world:spawn(Plain, { position = { 5, 0, 0 } })
+    world:delay(0.3, function() quarry.character:jump(8) end)
+    assert(walk(actor, quarry, { speed = 3 }))
+    assert.within(actor, 0.81, quarry)
+  end)
+
+  for _, motion in ipairs { "dynamic", "kinematic" } do
+    it(("ends where it touches the %s body that it is after"):format(motion), function()
+      local world <close> = yard()
+      local actor = world:spawn(Plain, { position = { -5, 0, 0 } })
+      local crate = block(world, { 2, 0, -1 }, { 4, 1, 1 }, motion)
+      assert(walk(actor, crate, { speed = 4 }))
+      assert.near({ 2 - 0.35, 0, 0 }, actor, 0.1)
+    end)
+  end
+
+  it("ends where it touches a body of the actor that it is after", function()
+    local world <close> = yard()
+    local actor = world:spawn(Plain, { position = { -5, 0, 0 } })
+    assert(walk(actor, cast.owner_of(world, block(world, { 2, 0, -1 }, { 4, 1, 1 }, "kinematic")), { speed = 4 }))
+    assert.near({ 2 - 0.35, 0, 0 }, actor, 0.1)
+  end)
+
+  it("follows the world to another space", function()
+    local world <close> = yard()
+    local actor, other = world:spawn(Plain, { position = { -5, 0, 0 } }), world:bake_navmesh()
+    other:add_obstacle { position = { 0, 1, 0 }, radius = 2 }
+    world:delay(0.1, function() world.space = other end)
+    assert_arrives(actor, { 5, 0, 0 }, { speed = 3 }, function() assert.is_true(actor.position:length() > 2.3) end)
+  end)
+
+  it("names a wrong budget or link script before it sets out", function()
+    local world <close> = yard()
+    local actor = world:spawn(Plain)
+    local function refusal(options) return select(2, pcall(actor.walk_to, actor, { 5, 0, 0 }, options)) end
+    assert.matches("walk_to.*budget.*1 or more", refusal { budget = 0 })
+    assert.matches("walk_to.*jmup", refusal { links = { jmup = print } })
+    assert.matches("walk_to.*door.*function", refusal { links = { door = 3 } })
+  end)
+end)
+
 describe("a ladder", function()
   it("is climbed up and down at the walk's speed, and leaves the walker on its feet", function()
     local world <close>, start, goal = linked("ladder", 0, 3)

@@ -3,9 +3,9 @@
 local ability = require "kipup.ability"
 local check = require "kipup.check"
 local core = require "kipup.core"
+local crossings = require "kipup.walking.crossings"
 local obstructions = require "kipup.walking.obstructions"
 local routes = require "kipup.walking.route"
-local stock_links = require "kipup.walking.links"
 
 ---@class kipup.Actor
 local Actor = require "kipup.actor"
@@ -15,12 +15,13 @@ local kind_of, min, max = core.api.type, math.min, math.max
 local WHERE = "Actor:walk_to"
 local REVIEW_SECONDS = 0.25 -- How often it looks at its target and at the way ahead.
 local EXACTLY = 0.02 -- Metres from a point that count as being there.
+local TOUCHING = 0.1 -- Metres from its target that count as touching it.
 local LEAST_GAIN = 0.3 -- Metres that count as getting somewhere.
 local JOSTLING = 4 -- How many times as patient it is while a crowd keeps it moving.
 
 ---@class kipup.WalkOptions
 ---@field speed? number 1.5 m/s by default.
----@field within? number How near is near enough. By default right on a point, or touching a character.
+---@field within? number How near is near enough. By default right on a point, or touching a character or a body.
 ---@field space? kipup.Space In place of the actor's or the world's.
 ---@field turn_rate? number Radians a second at which it faces the way it goes; 10 by default.
 ---@field avoid? boolean Whether it steps round other characters; true by default.
@@ -28,6 +29,11 @@ local JOSTLING = 4 -- How many times as patient it is while a crowd keeps it mov
 ---@field partial? boolean Go as near as it can to a goal that it cannot reach, and fail there.
 ---@field budget? integer Search nodes for each tick. It stands still until the search ends.
 ---@field links? table<kipup.LinkKind, kipup.LinkScript> In place of the stock ways over links.
+
+local LINK_SCRIPTS = {}
+for _, kind in ipairs { "jump", "ladder", "teleport", "drop", "door", "portal" } do
+  LINK_SCRIPTS[kind] = check.callback
+end
 
 local OPTIONS = {
   speed = check.between(0.001, 500),
@@ -37,8 +43,10 @@ local OPTIONS = {
   avoid = check.boolean,
   patience = check.positive,
   partial = check.boolean,
-  budget = check.integer,
-  links = check.table,
+  budget = check.that("a whole number, 1 or more", function(value)
+    return math.type(value) and math.tointeger(value) and value >= 1
+  end),
+  links = function(where, name, links) check.options(where, check.table(where, name, links), LINK_SCRIPTS) end,
 }
 
 ---@class kipup.Walk
@@ -46,6 +54,7 @@ local OPTIONS = {
 ---@field character kipup.Character
 ---@field target any
 ---@field moves boolean Whether the target can.
+---@field other? kipup.Character The target's.
 ---@field options kipup.WalkOptions
 ---@field route kipup.Route
 ---@field steering kipup.SteerOptions
@@ -98,8 +107,38 @@ function Walk:start_leg()
   end
 end
 
+---Whether a character is off the ground for now, as in a jump or on a ladder, and out of the space's reach.
+---@param character? kipup.Character
+---@return boolean
+function Walk:is_aloft(character)
+  if not (character and character.alive) or character.grounded or character.mode ~= "standing" then return false end
+  if character.flying and not character.profile:can "climb" then return false end
+  local near = { profile = self.character.profile, within = self.character.height / 2 }
+  return not self.route.space:nearest(character.position, near)
+end
+
+---Stands by while the walker or its target is in the air, within its patience. True if it did.
+---@return boolean
+function Walk:await_landing()
+  local world = self.actor.world
+  local began = world.tick
+  while world.tick - began < self.patience * self.hz and (self:is_aloft(self.character) or self:is_aloft(self.other)) do
+    self:halt()
+    self.actor:wait()
+  end
+  if world.tick > began then self:renew_patience() end
+  return world.tick > began
+end
+
 ---@return true?, string?, string?
 function Walk:plan()
+  local planned, code, detail = self:plan_from_here()
+  if code == "unreachable" and self:await_landing() then return self:plan_from_here() end
+  return planned, code, detail
+end
+
+---@return true?, string?, string?
+function Walk:plan_from_here()
   if self.character.mode ~= "standing" then return fallen() end
   local goal = self:goal()
   if not goal then return nil, "gone", "the target is gone" end
@@ -108,6 +147,7 @@ function Walk:plan()
   local planned, code, detail = self.route:plan(goal)
   if not planned then return nil, code, detail end
   if self.actor.world.tick > began then self:renew_patience() end
+  self.steering.space = self.route.space
   self.swerved, self.short = false, self.route:is_partial() and EXACTLY or self.within
   self:start_leg()
   return true
@@ -119,16 +159,23 @@ function Walk:next_leg()
   local kind, id = route:link()
   if kind then
     self:halt()
-    local cross = self.options.links and self.options.links[kind] or stock_links[kind]
     local crossing = { id = id, from = self.aim, to = route:point(route.leg + 1), speed = self.speed }
     crossing.space = route.path:part(route.corners[route.leg])
-    local crossed = cross(self.actor, crossing)
+    local crossed = crossings.cross(self.actor, kind, crossing, self.options.links and self.options.links[kind])
     if self.character.mode ~= "standing" then return fallen() end
     if crossed == false then return nil, "blocked", "it could not cross the " .. kind end
     self:renew_patience()
   end
   route:next_leg()
   self:start_leg()
+  return true
+end
+
+---Unless it was told how near to go, it ends the walk where it touches the body that it is after.
+---@param touch kipup.vec3 On the present leg.
+---@return true
+function Walk:stop_at(touch)
+  if not self.options.within then self.short = self.route.beyond + touch:distance(self.aim) + EXACTLY end
   return true
 end
 
@@ -145,8 +192,9 @@ function Walk:sweep_ahead(tick, here)
   local ahead = here:lerp(self.aim, reach / length)
   local clear, code, detail, reached, body = character:can_move(ahead)
   self.sweep_at = tick + self.interval + 1 -- It covers this review and the next.
-  if clear or code == "other_floor" or body == self.target then return true end
+  if clear or code == "other_floor" then return true end
   ---@cast reached -nil
+  if body and (body == self.target or body.actor == self.target) then return self:stop_at(reached) end
   if self.swerved and self.route.space then return self:plan() end
   if body and (body.motion ~= "static" or self.route:can_go_round()) then
     return obstructions.get_past(self, body, ahead, reached)
@@ -288,17 +336,16 @@ local function new_walk(actor, target, options)
   local other = kind == "Character" and target or kind == "Actor" and target.character or nil
   other = other and other.alive and other or nil
   local speed, route, interval = options.speed or 1.5, routes.new(actor, options), actor.world:ticks_in(REVIEW_SECONDS)
-  local within = max(options.within or other and character.radius + other.radius + 0.1 or 0, EXACTLY)
+  local within = max(options.within or other and character.radius + other.radius + TOUCHING or 0, EXACTLY)
   return setmetatable({
     actor = actor,
     character = character,
     target = moves and target or check.vec3(WHERE, "target", target),
     moves = moves,
+    other = other,
     options = options,
     route = route,
-    steering = {
-      turn_rate = options.turn_rate, avoid = options.avoid, ignore = other, space = route.space, hold = 2 * interval,
-    },
+    steering = { turn_rate = options.turn_rate, avoid = options.avoid, ignore = other, hold = 2 * interval },
     interval = interval,
     hz = actor.world.hz,
     patience = options.patience or 3,
@@ -322,6 +369,7 @@ end
 ---@return string? detail
 function Actor:walk_to(target, options)
   local walk <close> = new_walk(self, target, check.options(WHERE, options, OPTIONS))
+  crossings.await(self)
   local world, going, code, detail = self.world, walk:plan()
   while going do
     local arrived

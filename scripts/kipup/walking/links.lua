@@ -20,6 +20,7 @@ local links = {}
 local STRAIGHT = { avoid = false }
 local JUMP_CLEARANCE = 0.5 -- Metres above the higher end.
 local JUMP_SPURT = 4 -- How many times its mean speed it may reach, once a ledge has held it back.
+local DETOUR = 0.06 -- Metres by which the way through a point on a line may be longer than the line.
 local DROP_SECONDS = 2 -- For the fall, and for somebody below to move on.
 local DOOR_SECONDS = 5 -- The longest that it waits for a door to open.
 
@@ -29,24 +30,40 @@ local function has_fallen(character) return character.mode ~= "standing" end
 
 function links.teleport(actor, crossing) actor.character.position = crossing.to end
 
-function links.jump(actor, crossing)
+---Steers a body that is in the air, so that it comes down at the far end.
+---@param actor kipup.Actor
+---@param crossing kipup.Crossing
+---@param upward number Its speed.
+---@return boolean
+local function come_down(actor, crossing, upward)
   local character, to, world = actor.character, crossing.to, actor.world
   local from, gravity = character.position, -world.gravity.y
-  if gravity <= 0 then return false end
-  local top = math.max(from.y, to.y) + JUMP_CLEARANCE
-  local rise, fall = math.sqrt(2 * (top - from.y) / gravity), math.sqrt(2 * (top - to.y) / gravity)
-  local top_speed = math.max(JUMP_SPURT * (to - from):level():length() / (rise + fall), crossing.speed)
-  ability.finish_on_reload(actor)
-  character:jump(gravity * rise)
+  local downward = math.sqrt(math.max(upward * upward + 2 * gravity * (from.y - to.y), 0))
+  local seconds = math.max((upward + downward) / gravity, world.tick_seconds)
+  local top_speed = math.max(JUMP_SPURT * (to - from):level():length() / seconds, crossing.speed)
   -- One that comes down on the ledge that it left walks off it.
-  for tick = 0, world:ticks_in(2 * (rise + fall) + 1) do
-    local left = math.max(rise + fall - tick * world.tick_seconds, world.tick_seconds)
+  for tick = 0, world:ticks_in(2 * seconds + 1) do
+    local left = math.max(seconds - tick * world.tick_seconds, world.tick_seconds)
     character:steer(to, math.min(select(2, character:bearing(to)) / left, top_speed), STRAIGHT)
     actor:wait()
     if has_fallen(character) then return false end
     if character.grounded and character.position:distance(to) < character.radius then return true end
   end
   return false
+end
+
+function links.jump(actor, crossing)
+  local character, gravity = actor.character, -actor.world.gravity.y
+  if gravity <= 0 then return false end
+  local upward = math.sqrt(2 * gravity * (math.max(crossing.to.y - character.position.y, 0) + JUMP_CLEARANCE))
+  character:jump(upward)
+  return come_down(actor, crossing, upward)
+end
+
+-- The rest of a jump that has begun.
+function links.land(actor, crossing)
+  if actor.character.grounded or actor.world.gravity.y >= 0 then return links.drop(actor, crossing) end
+  return come_down(actor, crossing, actor.character.velocity.y)
 end
 
 ---@param actor kipup.Actor
@@ -62,21 +79,29 @@ local function glide(actor, to, speed)
   return false
 end
 
--- The climb is at the lower end, clear of the ledge.
+---@param point kipup.vec3
+---@param from kipup.vec3
+---@param to kipup.vec3
+---@return boolean
+local function is_between(point, from, to)
+  return point:distance(from) + point:distance(to) < from:distance(to) + DETOUR
+end
+
+-- The climb is at the lower end, clear of the ledge. It goes on from wherever on the way the body is.
 function links.ladder(actor, crossing)
   local character, from, to = actor.character, crossing.from, crossing.to
   local was_flying = character.flying
   local _ <close> = ability.defer(function() character.flying = was_flying end)
   local lower, higher = from.y < to.y and from or to, math.max(from.y, to.y)
-  ability.finish_on_reload(actor)
+  local top = vec3(lower.x, higher + 0.05, lower.z)
+  local is_past_top = is_between(character.position, top, to)
   character.flying = true
-  return glide(actor, vec3(lower.x, higher + 0.05, lower.z), crossing.speed) and glide(actor, to, crossing.speed)
+  return (is_past_top or glide(actor, top, crossing.speed)) and glide(actor, to, crossing.speed)
 end
 
 -- It walks straight off the ledge, and goes on only once it has landed.
 function links.drop(actor, crossing)
   local character, to = actor.character, crossing.to
-  ability.finish_on_reload(actor)
   for _ = 0, actor.world:ticks_in(character.position:distance(to) / crossing.speed + DROP_SECONDS) do
     if has_fallen(character) then return false end
     local left = character:steer(to, crossing.speed, STRAIGHT)

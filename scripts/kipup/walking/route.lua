@@ -18,6 +18,7 @@ local WIDEST_BLOCKER = 8 -- Metres. The box round a wider body would hide the wa
 ---@class kipup.Route
 ---@field actor kipup.Actor
 ---@field space? kipup.Space
+---@field chosen_space? kipup.Space The walk's own, in place of the actor's or the world's.
 ---@field budget? integer
 ---@field request kipup.PathOptions
 ---@field body { profile: kipup.Profile }
@@ -39,13 +40,17 @@ function routes.new(actor, options)
   local profile = actor.character.profile
   return setmetatable({
     actor = actor,
-    space = options.space or actor.space or actor.world.space,
+    chosen_space = options.space,
     budget = options.budget,
     request = { profile = profile, partial = options.partial, snap = options.within },
     body = { profile = profile },
     blockers = {},
   }, Route)
 end
+
+---The space for its next plan. A game may give the actor or the world another at any time.
+---@return kipup.Space?
+function Route:current_space() return self.chosen_space or self.actor.space or self.actor.world.space end
 
 ---Paths through voxels are for a body's centre, and all others for its feet.
 ---@param feet kipup.vec3
@@ -78,7 +83,10 @@ end
 
 ---Whether the space still allows the rest of it.
 ---@return boolean
-function Route:is_valid() return not self.path or self.path:is_valid(self.corners[self.leg - 1] or 1) end
+function Route:is_valid()
+  if self.space ~= self:current_space() then return false end
+  return not self.path or self.path:is_valid(self.corners[self.leg - 1] or 1)
+end
 
 ---@return boolean
 function Route:is_partial() return self.path ~= nil and self.path.partial end
@@ -175,7 +183,11 @@ end
 ---@return true?, string?, string?
 function Route:plan(goal)
   self.goal, self.leg, self.count, self.beyond = goal, 1, 1, 0
-  if not self.space then return true end
+  self.space = self:current_space()
+  if not self.space then
+    self.path = nil
+    return true
+  end
   self:forget_moved_blockers()
   local path, code, detail = self:search(goal, false)
   -- Only a search tells which part of a joined space the goal is in.
