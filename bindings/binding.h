@@ -9,6 +9,7 @@
 #include "base/array.h"
 #include "kit/arguments.h"
 #include "kit/errors.h"
+#include "kit/fields.h"
 #include "kit/objects.h"
 #include "kit/options.h"
 #include "kit/types.h"

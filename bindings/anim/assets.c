@@ -48,18 +48,3 @@ void kp_lua_raise_unknown(lua_State *L, const char *noun, int name) {
   const char *hint = kp_lua_push_suggestion(L, name, lua_gettop(L));
   kp_lua_raise(L, "there is no %s %s%s", noun, kp_lua_push_description(L, name), hint);
 }
-
-void kp_lua_set_text(lua_State *L, const char *field, const char *text) {
-  lua_pushstring(L, text);
-  lua_setfield(L, -2, field);
-}
-
-void kp_lua_set_number(lua_State *L, const char *field, float number) {
-  lua_pushnumber(L, number);
-  lua_setfield(L, -2, field);
-}
-
-void kp_lua_set_vector(lua_State *L, const char *field, kp_vec3 vector) {
-  kp_lua_push_vec3(L, vector);
-  lua_setfield(L, -2, field);
-}

@@ -40,11 +40,6 @@ _Noreturn void kp_lua_raise_unknown(lua_State *L, const char *noun, int name);
 // Pushes a table with the skeleton's bone names as its keys.
 void kp_lua_push_bone_names(lua_State *L, const kp_skeleton *skeleton);
 
-// These set a field of the table on top of the stack.
-void kp_lua_set_text(lua_State *L, const char *field, const char *text);
-void kp_lua_set_number(lua_State *L, const char *field, float number);
-void kp_lua_set_vector(lua_State *L, const char *field, kp_vec3 vector);
-
 void kp_lua_open_skeleton(lua_State *L);
 void kp_lua_open_clip(lua_State *L);
 

@@ -109,8 +109,7 @@ static int pack_tracks(lua_State *L) {
   for (int i = 0; i < clip->track_count; i++) {
     const kp_track *track = &clip->tracks[i];
     lua_createtable(L, 0, 3);
-    lua_pushinteger(L, track->bone + 1);
-    lua_setfield(L, -2, "bone");
+    kp_lua_set_integer(L, "bone", track->bone + 1);
     lua_pushlstring(L, (const char *)track->positions,
                     (size_t)track->position_count * sizeof(kp_position_key));
     lua_setfield(L, -2, "positions");

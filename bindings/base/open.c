@@ -41,8 +41,7 @@ void kp_lua_open_base(lua_State *L) {
   kp_lua_add_api(L, api);
   kp_lua_add_private(L, services);
   kp_lua_push_core(L, "api");
-  lua_pushstring(L, kp_version());
-  lua_setfield(L, -2, "version");
+  kp_lua_set_text(L, "version", kp_version());
   kp_lua_push_core(L, "event_sources");
   kp_lua_push_core(L, "savers");
   lua_pop(L, 3);

@@ -157,8 +157,7 @@ static const luaL_Reg operators[] = {
 
 static void add_constant(lua_State *L, const char *name, kp_vec3 value) {
   kp_lua_push_core(L, "api");
-  kp_lua_push_vec3(L, value);
-  lua_setfield(L, -2, name);
+  kp_lua_set_vector(L, name, value);
   lua_pop(L, 1);
 }
 

@@ -29,8 +29,7 @@ static int close_world(lua_State *L) {
   kp_world_destroy(world->core);
   world->core = NULL;
   lua_getiuservalue(L, 1, KP_LUA_WORLD_FIELDS);
-  lua_pushboolean(L, true);
-  lua_setfield(L, -2, "closed");
+  kp_lua_set_boolean(L, "closed", true);
   return 0;
 }
 
@@ -67,25 +66,18 @@ static void publish_clock(lua_State *L, int world) {
   uint64_t tick = core->tick;
   double time = (double)tick / core->hz;
   lua_getiuservalue(L, world, KP_LUA_WORLD_FIELDS);
-  lua_pushinteger(L, (lua_Integer)tick);
-  lua_setfield(L, -2, "tick");
-  lua_pushnumber(L, time);
-  lua_setfield(L, -2, "time");
+  kp_lua_set_integer(L, "tick", (lua_Integer)tick);
+  kp_lua_set_number(L, "time", time);
   lua_pop(L, 1);
 }
 
 static void push_new_fields(lua_State *L, const kp_world_definition *definition) {
   lua_newtable(L);
-  lua_pushinteger(L, definition->hz);
-  lua_setfield(L, -2, "hz");
-  lua_pushnumber(L, 1.0 / definition->hz);
-  lua_setfield(L, -2, "tick_seconds");
-  lua_pushinteger(L, (lua_Integer)definition->seed);
-  lua_setfield(L, -2, "seed");
-  kp_lua_push_vec3(L, definition->gravity);
-  lua_setfield(L, -2, "gravity");
-  lua_pushboolean(L, false);
-  lua_setfield(L, -2, "closed");
+  kp_lua_set_integer(L, "hz", definition->hz);
+  kp_lua_set_number(L, "tick_seconds", 1.0 / definition->hz);
+  kp_lua_set_integer(L, "seed", (lua_Integer)definition->seed);
+  kp_lua_set_vector(L, "gravity", definition->gravity);
+  kp_lua_set_boolean(L, "closed", false);
   lua_newtable(L);
   kp_lua_push_members(L, &kp_lua_world_type);
   lua_setfield(L, -2, "__index");
@@ -100,8 +92,7 @@ static kp_lua_world *push_closed_world(lua_State *L, const kp_world_definition *
   lua_newtable(L);
   lua_setiuservalue(L, -2, KP_LUA_WORLD_OBJECTS);
   luaL_newlib(L, metamethods);
-  lua_pushstring(L, kp_lua_world_type.name);
-  lua_setfield(L, -2, "__name");
+  kp_lua_set_text(L, "__name", kp_lua_world_type.name);
   push_new_fields(L, definition);
   lua_pushvalue(L, -1);
   lua_setiuservalue(L, -4, KP_LUA_WORLD_FIELDS);

@@ -32,15 +32,12 @@ static int get_state(lua_State *L) {
   if (!kp_body_is_alive(object->world->core, table.state.ground)) table.state.ground.id = 0;
   lua_createtable(L, 0, KP_COUNT_OF(fields));
   for (const kp_lua_option *field = fields; field->read == kp_lua_read_vec3; field++) {
-    kp_lua_push_vec3(L, *(const kp_vec3 *)((const char *)&table + field->offset));
-    lua_setfield(L, -2, field->name);
+    kp_lua_set_vector(L, field->name, *(const kp_vec3 *)((const char *)&table + field->offset));
   }
   kp_lua_push_quat(L, table.state.ground_pose.rotation);
   lua_setfield(L, -2, "ground_rotation");
-  lua_pushnumber(L, table.state.height);
-  lua_setfield(L, -2, "height");
-  lua_pushboolean(L, table.state.grounded);
-  lua_setfield(L, -2, "grounded");
+  kp_lua_set_number(L, "height", table.state.height);
+  kp_lua_set_boolean(L, "grounded", table.state.grounded);
   kp_lua_push_body(L, 1, table.state.ground);
   lua_setfield(L, -2, "ground");
   return 1;
@@ -80,10 +77,8 @@ static int advance(lua_State *L) {
 static int get_input(lua_State *L) {
   kp_character_input input = kp_lua_check_record(L, 1)->input;
   lua_createtable(L, 0, 2);
-  kp_lua_push_vec3(L, input.velocity);
-  lua_setfield(L, -2, "velocity");
-  lua_pushnumber(L, input.jump);
-  lua_setfield(L, -2, "jump");
+  kp_lua_set_vector(L, "velocity", input.velocity);
+  kp_lua_set_number(L, "jump", input.jump);
   return 1;
 }
 

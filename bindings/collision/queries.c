@@ -47,10 +47,8 @@ static int push_list(lua_State *L, const query *asked, runner *core) {
     kp_lua_push_hit(L, 1, &hits.items[i]);
     lua_rawseti(L, -2, i + 1);
   }
-  lua_pushinteger(L, hits.total);
-  lua_setfield(L, -2, "total");
-  lua_pushboolean(L, false);
-  lua_setfield(L, -2, "truncated");
+  kp_lua_set_integer(L, "total", hits.total);
+  kp_lua_set_boolean(L, "truncated", false);
   return 1;
 }
 

@@ -82,22 +82,15 @@ static void set_bytes(lua_State *L, const char *key, const void *items, int coun
   lua_setfield(L, -2, key);
 }
 
-static void set_number(lua_State *L, const char *key, double value) {
-  lua_pushnumber(L, value);
-  lua_setfield(L, -2, key);
-}
-
 static void set_mesh(lua_State *L, const kp_mesh_definition *mesh) {
   set_bytes(L, "vertices", mesh->vertices, mesh->vertex_count, sizeof(kp_vec3));
   set_bytes(L, "triangles", mesh->indices, mesh->triangle_count, 3 * sizeof(uint32_t));
   lua_createtable(L, mesh->part_count, 0);
   for (int i = 0; i < mesh->part_count; i++) {
     lua_createtable(L, 0, 3);
-    set_number(L, "first", mesh->parts[i].first_triangle + 1);
-    lua_pushstring(L, mesh->parts[i].object);
-    lua_setfield(L, -2, "object");
-    lua_pushstring(L, mesh->parts[i].material);
-    lua_setfield(L, -2, "material");
+    kp_lua_set_number(L, "first", mesh->parts[i].first_triangle + 1);
+    kp_lua_set_text(L, "object", mesh->parts[i].object);
+    kp_lua_set_text(L, "material", mesh->parts[i].material);
     lua_rawseti(L, -2, i + 1);
   }
   lua_setfield(L, -2, "parts");
@@ -105,8 +98,8 @@ static void set_mesh(lua_State *L, const kp_mesh_definition *mesh) {
 
 static void set_height_field(lua_State *L, const kp_height_field_definition *field) {
   set_bytes(L, "heights", field->heights, field->columns * field->rows, sizeof(float));
-  set_number(L, "columns", field->columns);
-  set_number(L, "cell", field->cell);
+  kp_lua_set_number(L, "columns", field->columns);
+  kp_lua_set_number(L, "cell", field->cell);
   if (!field->holes) return;
   lua_newtable(L);
   int across = field->columns - 1;
@@ -138,8 +131,7 @@ static void set_children(lua_State *L, const kp_child *children, int count) {
     lua_createtable(L, 0, 3);
     push_child_shape(L, children, i);
     lua_setfield(L, -2, "shape");
-    kp_lua_push_vec3(L, children[i].transform.position);
-    lua_setfield(L, -2, "position");
+    kp_lua_set_vector(L, "position", children[i].transform.position);
     kp_lua_push_quat(L, children[i].transform.rotation);
     lua_setfield(L, -2, "rotation");
     lua_rawseti(L, -2, i + 1);
@@ -152,16 +144,15 @@ static int definition(lua_State *L) {
   kp_shape **guard = kp_lua_new_shape(L);
   *guard = (kp_shape *)kp_shape_retain(kp_lua_check_shape(L, 1, "the shape"));
   lua_newtable(L);
-  if (shape.kind <= KP_CAPSULE) set_number(L, "radius", shape.radius);
-  if (shape.kind == KP_CAPSULE) set_number(L, "height", shape.height);
+  if (shape.kind <= KP_CAPSULE) kp_lua_set_number(L, "radius", shape.radius);
+  if (shape.kind == KP_CAPSULE) kp_lua_set_number(L, "height", shape.height);
   if (shape.kind == KP_HULL)
     set_bytes(L, "points", shape.points, shape.point_count, sizeof(kp_vec3));
   if (shape.kind == KP_MESH) set_mesh(L, &shape.mesh);
   if (shape.kind == KP_HEIGHT_FIELD) set_height_field(L, &shape.height_field);
   if (shape.kind == KP_COMPOUND) set_children(L, shape.children, shape.child_count);
   if (shape.kind == KP_BOX) {
-    kp_lua_push_vec3(L, shape.size);
-    lua_setfield(L, -2, "size");
+    kp_lua_set_vector(L, "size", shape.size);
   }
   return 1;
 }

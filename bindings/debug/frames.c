@@ -36,18 +36,8 @@ static int lend_frame(lua_State *L) {
   return 3;
 }
 
-static void set_vector(lua_State *L, const char *name, kp_vec3 value) {
-  kp_lua_push_vec3(L, value);
-  lua_setfield(L, -2, name);
-}
-
-static void set_string(lua_State *L, const char *name, const char *value) {
-  lua_pushstring(L, value);
-  lua_setfield(L, -2, name);
-}
-
 static void set_frame(lua_State *L, kp_transform frame) {
-  set_vector(L, "position", frame.position);
+  kp_lua_set_vector(L, "position", frame.position);
   kp_lua_push_quat(L, frame.rotation);
   lua_setfield(L, -2, "rotation");
 }
@@ -86,18 +76,17 @@ static void set_shape(lua_State *L, const kp_draw_item *item) {
   case KP_DRAW_TRIANGLE: set_points(L, item->points, 3); break;
   case KP_DRAW_CAPSULE:
     set_points(L, (kp_vec3[]){item->capsule.point0, item->capsule.point1}, 2);
-    lua_pushnumber(L, item->capsule.radius);
-    lua_setfield(L, -2, "radius");
+    kp_lua_set_number(L, "radius", item->capsule.radius);
     break;
   case KP_DRAW_BOX:
     set_frame(L, item->box.frame);
-    set_vector(L, "size", item->box.size);
+    kp_lua_set_vector(L, "size", item->box.size);
     break;
   case KP_DRAW_MESH:
     set_frame(L, item->mesh.frame);
     set_corners(L, item->mesh.triangle_count);
     break;
-  case KP_DRAW_TEXT: set_vector(L, "position", item->text.position); break;
+  case KP_DRAW_TEXT: kp_lua_set_vector(L, "position", item->text.position); break;
   }
 }
 
@@ -109,12 +98,11 @@ static int describe_item(lua_State *L) {
   snprintf(text, sizeof text, "%s", item.kind == KP_DRAW_TEXT ? item.text.string : "");
   snprintf(color, sizeof color, "#%08x", item.pen.color);
   lua_createtable(L, 0, 7);
-  set_string(L, "kind", kinds[item.kind]);
-  set_string(L, "layer", kp_draw_layer_name(item.pen.layer));
-  set_string(L, "color", color);
-  lua_pushboolean(L, item.pen.filled);
-  lua_setfield(L, -2, "filled");
-  if (item.kind == KP_DRAW_TEXT) set_string(L, "text", text);
+  kp_lua_set_text(L, "kind", kinds[item.kind]);
+  kp_lua_set_text(L, "layer", kp_draw_layer_name(item.pen.layer));
+  kp_lua_set_text(L, "color", color);
+  kp_lua_set_boolean(L, "filled", item.pen.filled);
+  if (item.kind == KP_DRAW_TEXT) kp_lua_set_text(L, "text", text);
   set_shape(L, &item);
   return 1;
 }

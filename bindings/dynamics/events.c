@@ -7,16 +7,6 @@
 #include "dynamics/open.h"
 #include "kipup/collision/body.h"
 
-static void set_number(lua_State *L, const char *name, float value) {
-  lua_pushnumber(L, value);
-  lua_setfield(L, -2, name);
-}
-
-static void set_vector(lua_State *L, const char *name, kp_vec3 value) {
-  kp_lua_push_vec3(L, value);
-  lua_setfield(L, -2, name);
-}
-
 // Pops a target and its details, and appends their record to the events at 2.
 static void append(lua_State *L, const char *name) {
   lua_createtable(L, 3, 0);
@@ -35,12 +25,11 @@ static void append_contact(lua_State *L, const kp_contact_event *event, int side
   lua_setfield(L, -2, "body");
   kp_lua_push_body(L, 1, event->bodies[1 - side]);
   lua_setfield(L, -2, "other");
-  set_vector(L, "point", event->point);
-  set_vector(L, "normal", side ? kp_negate(event->normal) : event->normal);
-  set_number(L, "impulse", event->impulse);
-  set_number(L, "speed", event->speed);
-  lua_pushboolean(L, side == 0);
-  lua_setfield(L, -2, "first");
+  kp_lua_set_vector(L, "point", event->point);
+  kp_lua_set_vector(L, "normal", side ? kp_negate(event->normal) : event->normal);
+  kp_lua_set_number(L, "impulse", event->impulse);
+  kp_lua_set_number(L, "speed", event->speed);
+  kp_lua_set_boolean(L, "first", side == 0);
   append(L, "contact");
 }
 
@@ -65,11 +54,11 @@ static void append_blast(lua_State *L, kp_blast_event event) {
     kp_lua_push_body(L, 1, event.body);
   }
   lua_createtable(L, 0, 6);
-  set_vector(L, "origin", event.origin);
-  set_vector(L, "velocity", event.velocity);
-  set_vector(L, "impulse", kp_scale(event.velocity, state.definition.mass));
-  set_number(L, "distance", event.distance);
-  set_number(L, "strength", event.strength);
+  kp_lua_set_vector(L, "origin", event.origin);
+  kp_lua_set_vector(L, "velocity", event.velocity);
+  kp_lua_set_vector(L, "impulse", kp_scale(event.velocity, state.definition.mass));
+  kp_lua_set_number(L, "distance", event.distance);
+  kp_lua_set_number(L, "strength", event.strength);
   append(L, "blast");
 }
 

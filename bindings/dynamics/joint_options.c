@@ -68,22 +68,17 @@ void kp_lua_read_joint_motor(lua_State *L, int index, kp_joint_definition *defin
   motor->speed = kp_unrotate(frame, motor->speed);
 }
 
-static void set_number(lua_State *L, const char *name, float value) {
-  lua_pushnumber(L, value);
-  lua_setfield(L, -2, name);
-}
-
 static void set_target(lua_State *L, const kp_joint_definition *definition) {
   kp_quat turn = definition->motor.rotation;
   kp_quat frame = definition->frames[0].rotation;
-  set_number(L, "response", definition->motor.response);
+  kp_lua_set_number(L, "response", definition->motor.response);
   if (definition->kind == KP_JOINT_BALL) {
     kp_lua_push_quat(L, kp_quat_multiply(frame, kp_quat_multiply(turn, kp_quat_inverse(frame))));
     lua_setfield(L, -2, "rotation");
   } else if (definition->kind == KP_JOINT_HINGE) {
-    set_number(L, "angle", 2 * kp_atan2f(turn.x, turn.w));
+    kp_lua_set_number(L, "angle", 2 * kp_atan2f(turn.x, turn.w));
   } else {
-    set_number(L, "length", definition->motor.length);
+    kp_lua_set_number(L, "length", definition->motor.length);
   }
 }
 
@@ -94,13 +89,12 @@ int kp_lua_push_joint_motor(lua_State *L, const kp_joint_definition *definition)
     return 1;
   }
   lua_createtable(L, 0, 4);
-  set_number(L, "strength", motor->strength);
+  kp_lua_set_number(L, "strength", motor->strength);
   if (motor->response > 0) set_target(L, definition);
   if (definition->kind == KP_JOINT_BALL) {
-    kp_lua_push_vec3(L, kp_rotate(definition->frames[0].rotation, motor->speed));
-    lua_setfield(L, -2, "speed");
+    kp_lua_set_vector(L, "speed", kp_rotate(definition->frames[0].rotation, motor->speed));
   } else {
-    set_number(L, "speed", motor->speed.x);
+    kp_lua_set_number(L, "speed", motor->speed.x);
   }
   return 1;
 }

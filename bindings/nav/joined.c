@@ -83,14 +83,8 @@ static uint32_t check_id(lua_State *L) {
   return (uint32_t)id;
 }
 
-static void set_number(lua_State *L, const char *name, float value) {
-  lua_pushnumber(L, value);
-  lua_setfield(L, -2, name);
-}
-
 static void set_flag(lua_State *L, const char *name, bool value) {
-  lua_pushboolean(L, value);
-  lua_setfield(L, -2, name);
+  kp_lua_set_boolean(L, name, value);
 }
 
 static int describe_portal(lua_State *L) {
@@ -104,15 +98,13 @@ static int describe_portal(lua_State *L) {
   lua_setfield(L, -2, "from");
   kp_lua_push_part(L, 1, portal.to);
   lua_setfield(L, -2, "to");
-  kp_lua_push_vec3(L, portal.entry);
-  lua_setfield(L, -2, "entry");
-  kp_lua_push_vec3(L, portal.exit);
-  lua_setfield(L, -2, "exit");
+  kp_lua_set_vector(L, "entry", portal.entry);
+  kp_lua_set_vector(L, "exit", portal.exit);
   kp_lua_push_abilities(L, portal.needs);
   lua_setfield(L, -2, "needs");
-  set_number(L, "width", portal.width);
-  set_number(L, "height", portal.height);
-  set_number(L, "cost", portal.cost);
+  kp_lua_set_number(L, "width", portal.width);
+  kp_lua_set_number(L, "height", portal.height);
+  kp_lua_set_number(L, "cost", portal.cost);
   set_flag(L, "one_way", portal.one_way);
   set_flag(L, "stale", portal.stale);
   return 1;

@@ -141,8 +141,7 @@ static int get_costs(lua_State *L) {
   const kp_profile *profile = check_value(L, 1);
   lua_createtable(L, 0, KP_AREA_COUNT);
   for (kp_area area = 0; area < KP_AREA_COUNT; area++) {
-    lua_pushnumber(L, stated_cost(profile, area));
-    lua_setfield(L, -2, kp_area_name(area));
+    kp_lua_set_number(L, kp_area_name(area), stated_cost(profile, area));
   }
   return 1;
 }

@@ -139,7 +139,6 @@ void kp_lua_define_space(lua_State *L, const kp_lua_type *type) {
   kp_lua_add_searching(L, type);
   kp_lua_add_overlay(L, type);
   kp_lua_push_core(L, "space_types");
-  lua_pushboolean(L, true);
-  lua_setfield(L, -2, type->name);
+  kp_lua_set_boolean(L, type->name, true);
   lua_pop(L, 1);
 }

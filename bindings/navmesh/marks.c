@@ -45,17 +45,12 @@ static int get_link(lua_State *L) {
     return 1;
   }
   lua_createtable(L, 0, 5);
-  kp_lua_push_vec3(L, link.from);
-  lua_setfield(L, -2, "from");
-  kp_lua_push_vec3(L, link.to);
-  lua_setfield(L, -2, "to");
-  lua_pushstring(L, link_kinds[link.kind - KP_LINK_JUMP]);
-  lua_setfield(L, -2, "kind");
-  lua_pushboolean(L, link.one_way);
-  lua_setfield(L, -2, "one_way");
+  kp_lua_set_vector(L, "from", link.from);
+  kp_lua_set_vector(L, "to", link.to);
+  kp_lua_set_text(L, "kind", link_kinds[link.kind - KP_LINK_JUMP]);
+  kp_lua_set_boolean(L, "one_way", link.one_way);
   if (link.cost < 0) return 1;
-  lua_pushnumber(L, link.cost);
-  lua_setfield(L, -2, "cost");
+  kp_lua_set_number(L, "cost", link.cost);
   return 1;
 }
 

@@ -66,16 +66,6 @@ static int random_point(lua_State *L) {
   return status == KP_OK ? kp_lua_push_vec3(L, point) : kp_lua_push_failure(L, status, &error);
 }
 
-static void set_number(lua_State *L, const char *name, double value) {
-  lua_pushnumber(L, value);
-  lua_setfield(L, -2, name);
-}
-
-static void set_integer(lua_State *L, const char *name, lua_Integer value) {
-  lua_pushinteger(L, value);
-  lua_setfield(L, -2, name);
-}
-
 static int raycast(lua_State *L) {
   kp_vec3 from = kp_lua_check_vec3(L, 2, "from");
   kp_vec3 to = kp_lua_check_vec3(L, 3, "to");
@@ -86,28 +76,25 @@ static int raycast(lua_State *L) {
                                         from, to, &hit, &error);
   if (status != KP_OK) return kp_lua_push_failure(L, status, &error);
   lua_createtable(L, 0, 4);
-  set_number(L, "distance", hit.distance);
-  lua_pushboolean(L, hit.blocked);
-  lua_setfield(L, -2, "blocked");
-  kp_lua_push_vec3(L, hit.point);
-  lua_setfield(L, -2, "point");
+  kp_lua_set_number(L, "distance", hit.distance);
+  kp_lua_set_boolean(L, "blocked", hit.blocked);
+  kp_lua_set_vector(L, "point", hit.point);
   if (!hit.blocked) return 1;
-  kp_lua_push_vec3(L, hit.normal);
-  lua_setfield(L, -2, "normal");
+  kp_lua_set_vector(L, "normal", hit.normal);
   return 1;
 }
 
 static int stats(lua_State *L) {
   kp_navmesh_description description = describe(L, 1);
   lua_createtable(L, 0, 8);
-  set_number(L, "cell", description.cell);
-  set_number(L, "tile", description.tile);
-  set_number(L, "area", description.area);
-  set_integer(L, "tiles", description.tiles);
-  set_integer(L, "loaded_tiles", description.loaded_tiles);
-  set_integer(L, "tiles_built", (lua_Integer)description.tiles_built);
-  set_integer(L, "polygons", description.polygons);
-  set_integer(L, "islands", description.islands);
+  kp_lua_set_number(L, "cell", description.cell);
+  kp_lua_set_number(L, "tile", description.tile);
+  kp_lua_set_number(L, "area", description.area);
+  kp_lua_set_integer(L, "tiles", description.tiles);
+  kp_lua_set_integer(L, "loaded_tiles", description.loaded_tiles);
+  kp_lua_set_integer(L, "tiles_built", (lua_Integer)description.tiles_built);
+  kp_lua_set_integer(L, "polygons", description.polygons);
+  kp_lua_set_integer(L, "islands", description.islands);
   return 1;
 }
 

@@ -39,8 +39,7 @@ int kp_lua_push_packet(lua_State *L, kp_status status, const kp_packet *packet,
 
 void kp_lua_open_replication(lua_State *L) {
   kp_lua_push_core(L, NULL);
-  lua_pushinteger(L, KP_PROTOCOL_VERSION);
-  lua_setfield(L, -2, "protocol_version");
+  kp_lua_set_integer(L, "protocol_version", KP_PROTOCOL_VERSION);
   lua_pop(L, 1);
   kp_lua_open_publisher(L);
   kp_lua_open_mirror(L);

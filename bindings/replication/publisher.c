@@ -29,10 +29,8 @@ static int free_publisher(lua_State *L) {
 static void push_news(lua_State *L, kp_news news) {
   static const char *const kinds[] = {"vanished", "appeared", "left_level"};
   lua_createtable(L, 0, 3);
-  lua_pushstring(L, kinds[news.kind]);
-  lua_setfield(L, -2, "kind");
-  lua_pushinteger(L, news.id);
-  lua_setfield(L, -2, "id");
+  kp_lua_set_text(L, "kind", kinds[news.kind]);
+  kp_lua_set_integer(L, "id", news.id);
   if (news.kind != KP_ENTITY_APPEARED) return;
   kp_lua_push_body(L, 1, news.entity.body);
   lua_setfield(L, -2, "body");
