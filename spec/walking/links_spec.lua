@@ -173,6 +173,32 @@ describe("a ladder", function()
     assert.equal("fallen", code)
   end)
 
+  it("lets walkers who come from both ends take turns", function()
+    for lead = -2, 2 do
+      local world <close>, start, goal = linked("ladder", 0, 3)
+      local upward, downward = world:spawn(Agile, { position = start }), world:spawn(Agile, { position = goal })
+      local tasks = {
+        upward:delay(1, function() assert(upward:walk_to(goal, { speed = 3 })) end),
+        downward:delay(1 + 0.4 * lead, function() assert(downward:walk_to(start, { speed = 3 })) end),
+      }
+      world:run(9)
+      for _, task in ipairs(tasks) do assert.equal("done", task.status) end
+      assert.near(goal, upward, 0.05)
+      assert.near(start, downward, 0.05)
+    end
+  end)
+
+  it("leads a pursuer after its quarry, wherever on it that is", function()
+    for round = 0, 9 do
+      local world <close>, start, goal = linked("ladder", 0, 4)
+      local quarry, hunter = world:spawn(Agile, { position = { -1, 0, 0 } }), world:spawn(Agile, { position = start })
+      quarry:task(quarry.walk_to, goal, { speed = 2 })
+      world:run(0.3 * round)
+      assert(walk(hunter, quarry, { speed = 1 }))
+      assert.within(hunter, 0.81, quarry)
+    end
+  end)
+
   it("takes several climbers, one after another", function()
     local world <close>, _, goal = linked("ladder", 0, 3)
     local tasks = {}

@@ -73,6 +73,7 @@ local OPTIONS = {
 ---@field swerved boolean Whether others have turned it off its plan.
 ---@field jostled boolean Whether they have since the last review.
 ---@field corner number How near to a corner it turns onto the next leg.
+---@field queue number How near to the aim it minds who is on the ladder there; 0 if there is none.
 ---@field interval integer Ticks between reviews.
 ---@field review_at integer A tick.
 ---@field sweep_at integer The tick until which its last sweep holds.
@@ -102,6 +103,8 @@ end
 function Walk:start_leg()
   local route, character, leg = self.route, self.character, self.route.leg
   self.aim, self.distance, self.sweep_at, self.steering.beyond = route:point(leg), nil, 0, route.beyond
+  local is_ladder = route:link() == "ladder" and not (self.options.links and self.options.links.ladder)
+  self.queue = is_ladder and crossings.QUEUE_RADII * character.radius or 0
   if route.path and (route:is_afloat(leg) or not character.profile:can "fly" or route.space.kind == "joined") then
     character.flying = route:is_afloat(leg)
   end
@@ -113,7 +116,7 @@ end
 function Walk:is_aloft(character)
   if not (character and character.alive) or character.grounded or character.mode ~= "standing" then return false end
   if character.flying and not character.profile:can "climb" then return false end
-  local near = { profile = self.character.profile, within = self.character.height / 2 }
+  local near = { profile = self.character.profile, within = self.character.radius }
   return not self.route.space:nearest(character.position, near)
 end
 
@@ -288,11 +291,22 @@ function Walk:steer()
   return distance
 end
 
+---As `steer`, but near a ladder it first lets those pass who come the other way.
+---@return number
+function Walk:steer_in_turn()
+  local distance, route = self:steer(), self.route
+  if distance >= self.queue then return distance end
+  if not crossings.wait_turn(self.actor, self.aim, route:point(route.leg + 1), self.speed) then return distance end
+  self.swerved, self.distance = true, nil
+  self:renew_patience()
+  return self:steer()
+end
+
 ---Sets the coming tick's move, on a later leg if it has come to the end of this one. The result
 ---is false while it goes on.
 ---@return boolean?, string?, string?
 function Walk:advance()
-  local route, distance = self.route, self:steer()
+  local route, distance = self.route, self:steer_in_turn()
   local is_ending = distance <= self.corner or distance + route.beyond <= self.short
   if not is_ending then return false end
   if self:is_off_its_floor() then
@@ -303,7 +317,7 @@ function Walk:advance()
   while distance <= self.corner and route.leg < route.count do
     local going, code, detail = self:next_leg()
     if not going then return nil, code, detail end
-    distance, self.review_at = self:steer(), 0
+    distance, self.review_at = self:steer_in_turn(), 0
   end
   if distance + self.route.beyond > self.short then return false end
   local arrived, code, detail = self:arrive()
@@ -321,7 +335,7 @@ end
 ---The core holds the course meanwhile, so it sleeps until a review is due or the leg could end.
 ---@param tick integer
 function Walk:sleep(tick)
-  local free = (self.distance or 0) - max(self.corner, self.short - self.route.beyond)
+  local free = (self.distance or 0) - max(self.corner, self.queue, self.short - self.route.beyond)
   local ticks = min(self.review_at - tick, free * self.hz // self.speed)
   self.actor:wait(ticks > 1 and ticks / self.hz or nil)
 end

@@ -9,6 +9,8 @@ local tasks = require "kipup.tasks.task"
 
 local crossings = {}
 
+crossings.QUEUE_RADII = 4 -- How far from the end of a ladder a walker waits for its turn.
+
 local NAME = "crossing"
 
 -- How each stock script that leaves the ground goes on from halfway.
@@ -21,6 +23,46 @@ local under_way = setmetatable({}, { __mode = "k" }) ---@type table<kipup.Actor,
 local function forget(record)
   under_way[record.actor] = nil
   if not record.restarting then record.ability_data[NAME] = nil end
+end
+
+---The data may come from a file.
+---@param data table
+---@return boolean
+local function is_sound(data)
+  local has_ends = core.api.type(data.from) == "vec3" and core.api.type(data.to) == "vec3"
+  return has_ends and math.type(data.speed) ~= nil and data.speed > 0
+end
+
+---Whether somebody is on a ladder, coming towards this end of it.
+---@param actor kipup.Actor
+---@param from kipup.vec3
+---@param to kipup.vec3
+---@return boolean
+local function is_opposed(actor, from, to)
+  local reach = 2 * actor.character.radius
+  for _, other in ipairs(actor.world:actors { near = from, within = from:distance(to) + reach }) do
+    local data = other[records.KEY].ability_data[NAME]
+    if data and data.kind == "ladder" and is_sound(data) and data.to:distance(from) < reach then return true end
+  end
+  return false
+end
+
+---Two cannot pass on a ladder, so a walker stands back from its end until the way is free.
+---@param actor kipup.Actor
+---@param from kipup.vec3
+---@param to kipup.vec3
+---@param speed number
+---@return boolean waited
+function crossings.wait_turn(actor, from, to, speed)
+  if not is_opposed(actor, from, to) then return false end
+  local character = actor.character
+  local aside = from + (from - to):level():normalized() * (crossings.QUEUE_RADII * character.radius)
+  aside = select(4, character:can_move(aside)) or aside
+  repeat
+    character:steer(aside, speed)
+    actor:wait()
+  until character.mode ~= "standing" or not is_opposed(actor, from, to)
+  return true
 end
 
 ---@param actor kipup.Actor
@@ -47,14 +89,6 @@ end
 function crossings.await(actor)
   local task = under_way[actor]
   if task and task ~= true then task:join() end
-end
-
----The data may come from a file.
----@param data table
----@return boolean
-local function is_sound(data)
-  local has_ends = core.api.type(data.from) == "vec3" and core.api.type(data.to) == "vec3"
-  return has_ends and math.type(data.speed) ~= nil and data.speed > 0
 end
 
 ---@param actor kipup.Actor
