@@ -217,6 +217,8 @@ describe("walk_to", function()
     local actor = open_ground():spawn(Walker)
     assert.error_matches(function() actor:walk_to({ 1, 0, 0 }, { sped = 1 }) end, 'did you mean "speed"')
     assert.error_matches(function() actor:walk_to "there" end, 'target must be a vec3.*got "there"')
+    actor.world.space = {}
+    assert.error_matches(function() actor:walk_to { 1, 0, 0 } end, "world's space must be a navigation space")
   end)
 end)
 
