@@ -32,7 +32,8 @@ run_sanitized() {
 run_threaded() {
   local tests=($(cd spec/c && grep -rl thread --include='*_test.c' | sed 's/\.c$//; s|/|_|g'))
   build_in build-tsan -DKIPUP_LUA=OFF -DKIPUP_SANITIZE=thread -- "${tests[@]}"
-  ctest --test-dir build-tsan --output-on-failure --no-tests=error --tests-regex "^($(IFS='|'; echo "${tests[*]}"))$"
+  ctest --test-dir build-tsan --output-on-failure --parallel "$(nproc)" --no-tests=error \
+    --tests-regex "^($(IFS='|'; echo "${tests[*]}"))$"
 }
 
 # fuzz_target FOLDER NAME LIBFUZZER_OPTION...: the corpus and any faulty inputs stay in its folder.
