@@ -36,13 +36,16 @@ end
 ---@param actor kipup.Actor
 ---@param name string
 ---@return table
-function ability.kept(actor, name) return machine.kept(records.of(actor, "kept"), name) end
+function ability.kept(actor, name)
+  return machine.kept(records.of(actor, "kept"), check.string("ability.kept", "name", name))
+end
 
 ---The actor's one table of this name, for as long as it lives. Saves keep it.
 ---@param actor kipup.Actor
 ---@param name string
 ---@return table
 function ability.private(actor, name)
+  check.string("ability.private", "name", name)
   local private = records.of(actor, "private").ability_data
   private[name] = private[name] or {}
   return private[name]
@@ -52,6 +55,8 @@ end
 ---@param name string
 ---@param get fun(actor: kipup.Actor): any
 function ability.property(name, get)
+  check.string("ability.property", "name", name)
+  check.callback("ability.property", "get", get)
   properties.getters[name] = function(record) return get(record.actor) end
 end
 
@@ -67,13 +72,16 @@ local Cleanup = { __close = function(cleanup) cleanup.action() end }
 ---For `local _ <close> = ability.defer(action)`, which runs however the block or the state ends.
 ---@param action function
 ---@return table
-function ability.defer(action) return setmetatable({ action = action }, Cleanup) end
+function ability.defer(action)
+  return setmetatable({ action = check.callback("ability.defer", "action", action) }, Cleanup)
+end
 
 ---The actor's character, or an error that says why it has none.
 ---@param actor kipup.Actor
 ---@param where string The ability, as "Actor:turn_to".
 ---@return kipup.Character
 function ability.character(actor, where)
+  if type(where) ~= "string" then check.wrong("ability.character", "where", "a string", where) end
   records.of_living(actor, where)
   return actor.character or check.fail(where, "%s has no character: give its behaviour a profile", tostring(actor))
 end

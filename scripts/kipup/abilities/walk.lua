@@ -383,7 +383,6 @@ end
 ---@return string? detail
 function Actor:walk_to(target, options)
   local walk <close> = new_walk(self, target, check.options(WHERE, options, OPTIONS))
-  if walk.route.space then OPTIONS.space(WHERE, "the actor's or the world's space", walk.route.space) end
   crossings.await(self)
   local world, going, code, detail = self.world, walk:plan()
   while going do

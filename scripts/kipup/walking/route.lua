@@ -1,5 +1,6 @@
 -- Plans one walk, again and again. A plan goes round the bodies that the walker has run into,
 -- which the space knows nothing of.
+local check = require "kipup.check"
 local core = require "kipup.core"
 
 local vec3, sqrt = core.api.vec3, math.sqrt
@@ -50,7 +51,11 @@ end
 
 ---The space for its next plan. A game may give the actor or the world another at any time.
 ---@return kipup.Space?
-function Route:current_space() return self.chosen_space or self.actor.space or self.actor.world.space end
+function Route:current_space()
+  local space = self.chosen_space or self.actor.space or self.actor.world.space
+  if not space or core.space_types[core.api.type(space)] then return space end
+  check.wrong("Actor:walk_to", "the actor's or the world's space", "a navigation space", space)
+end
 
 ---Paths through voxels are for a body's centre, and all others for its feet.
 ---@param feet kipup.vec3
