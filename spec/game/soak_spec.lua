@@ -2,7 +2,8 @@ local kipup = require "kipup"
 local testing = require "kipup.testing"
 
 local FULL = os.getenv "KIPUP_FULL"
-local SECONDS, RELOAD_SECONDS = FULL and 3600 or 30, 3
+-- Each half is whole rounds of the files, since memory swings by a tenth with the one that was reloaded last.
+local SECONDS, RELOAD_SECONDS = FULL and 3600 or 48, 3
 local FILES = { "guards", "fighter", "fixtures", "level" }
 
 local function lua_kilobytes()
