@@ -46,7 +46,8 @@ static kp_row capture_character(const kp_world *world, kp_character character, k
   float yaw = kp_atan2f(-state->forward.x, -state->forward.z);
   room[KP_ROW_POSITION] = kp_quantise(state->position, KP_POSITION_STEPS);
   room[KP_ROW_STATUS] = kp_quantise((kp_vec3){0, yaw, state->height}, KP_YAW_STEPS);
-  room[KP_ROW_STATUS].x = (int32_t)record->mode | (state->grounded ? KP_IS_GROUNDED : 0);
+  room[KP_ROW_STATUS].x = (int32_t)record->mode | (state->grounded ? KP_IS_GROUNDED : 0) |
+                          (record->flying ? KP_IS_FLYING : 0);
   if (record->mode == KP_CHARACTER_STANDING) return (kp_row){room, KP_ROW_STATUS + 1};
   return capture_pose(world, character, room);
 }

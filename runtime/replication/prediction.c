@@ -14,7 +14,7 @@ typedef struct guess {
   uint32_t sequence;
   kp_character_input input;
   kp_vec3 forward;
-  bool has_outcome;
+  bool flying, has_outcome;
   kp_character_state outcome;
 } guess;
 
@@ -44,6 +44,11 @@ static kp_character_record *predicted_record(const kp_predictor *predictor, cons
   return record->mode == KP_CHARACTER_STANDING && !record->driven ? record : NULL;
 }
 
+static bool is_flying(const kp_predictor *predictor, const kp_world *world) {
+  const kp_character_record *record = predicted_record(predictor, world);
+  return record && record->flying;
+}
+
 static void move_to(kp_predictor *predictor, kp_world *world, kp_character_state state,
                     kp_vec3 position) {
   state.position = position;
@@ -67,6 +72,7 @@ void kp_predictor_record(kp_predictor *predictor, const kp_world *world, uint32_
   made->input = record->input;
   made->input.height = record->state.height;
   made->forward = record->state.forward;
+  made->flying = record->flying;
 }
 
 void kp_predictor_end(kp_predictor *predictor, kp_world *world) {
@@ -109,10 +115,12 @@ static void read_state(kp_bit_reader *reader, kp_character_state *state) {
 
 kp_status kp_character_write_state(const kp_world *world, kp_character character, kp_packet *packet,
                                    kp_error *error) {
-  kp_character_state state;
-  KP_TRY(kp_character_get_state(world, character, &state, error));
+  int index = 0;
+  KP_TRY(kp_characters_resolve(world, character, &index, error));
+  const kp_character_record *record = kp_characters_at(world, index);
   kp_bit_writer writer = {.bytes = packet->bytes, .capacity = sizeof packet->bytes};
-  write_state(&writer, &state);
+  write_state(&writer, &record->state);
+  kp_write_bits(&writer, record->flying, 8);
   packet->size = kp_finish_bits(&writer);
   return KP_OK;
 }
@@ -126,13 +134,19 @@ static bool agree(const kp_character_state *a, const kp_character_state *b) {
          a->grounded == b->grounded;
 }
 
-// `turn` takes the facing that was guessed to the one that the server had.
-static void replay(kp_predictor *predictor, kp_world *world, uint32_t after, kp_quat turn) {
+// `turn` takes the facing that was guessed to the one that the server had. Whether the character
+// flies is as the server said, until a tick in which the player's own controls changed that.
+static void replay(kp_predictor *predictor, kp_world *world, uint32_t after, kp_quat turn,
+                   bool guessed_flying, bool flying) {
+  kp_character_set_flying(world, predictor->character, flying, NULL);
   uint32_t count = predictor->newest > after ? predictor->newest - after : 0;
   if (count >= KP_MAX_PREDICTED_TICKS) return;
   for (uint32_t sequence = after + 1; count > 0; sequence++, count--) {
     guess *made = &predictor->guesses[sequence % KP_MAX_PREDICTED_TICKS];
     if (made->sequence != sequence) continue;
+    if (made->flying != guessed_flying) flying = guessed_flying = made->flying;
+    made->flying = flying;
+    kp_character_set_flying(world, predictor->character, flying, NULL);
     made->forward = kp_rotate(turn, made->forward);
     kp_character_face(world, predictor->character, made->forward, NULL);
     kp_character_advance(world, predictor->character, &made->input, NULL);
@@ -151,11 +165,12 @@ kp_status kp_predictor_correct(kp_predictor *predictor, kp_world *world, uint32_
   kp_character_state truth = guessed ? made->outcome : before;
   kp_bit_reader reader = {.bytes = bytes, .size = size};
   read_state(&reader, &truth);
+  bool flying = kp_read_bits(&reader, 8);
   if (!kp_reader_is_spent(&reader) || !kp_is_in_range(truth.position)) {
     return kp_fail(error, "malformed", "the bytes are not the state of a character");
   }
   *corrected = false;
-  if (guessed && agree(&truth, &made->outcome)) return KP_OK;
+  if (guessed && agree(&truth, &made->outcome) && flying == made->flying) return KP_OK;
   if (!predicted_record(predictor, world)) {
     kp_entity_force_standing(world, predictor->character, truth.position);
   }
@@ -163,8 +178,12 @@ kp_status kp_predictor_correct(kp_predictor *predictor, kp_world *world, uint32_
     return kp_fail(error, "malformed", "the state is not one that this character can have");
   }
   kp_quat turn = guessed ? kp_quat_between(made->outcome.forward, truth.forward) : KP_IDENTITY;
-  if (guessed) made->outcome = truth;
-  replay(predictor, world, sequence, turn);
+  bool guessed_flying = guessed ? made->flying : is_flying(predictor, world);
+  if (guessed) {
+    made->outcome = truth;
+    made->flying = flying;
+  }
+  replay(predictor, world, sequence, turn, guessed_flying, flying);
   kp_character_get_state(world, predictor->character, &truth, NULL);
   predictor->offset = kp_add(predictor->offset, kp_subtract(before.position, truth.position));
   *corrected = guessed;

@@ -81,6 +81,7 @@ static void chase_standing(kp_world *world, kp_character character, kp_row row, 
   state.velocity = kp_scale(move, (float)world->hz);
   state.height = kp_min((float)row.triples[KP_ROW_STATUS].z / KP_YAW_STEPS, record->profile.height);
   state.grounded = has_flag(row, KP_IS_GROUNDED);
+  record->flying = has_flag(row, KP_IS_FLYING);
   if (state.grounded) record->walked += kp_length(kp_level(move));
   kp_character_set_state(world, character, &state, NULL);
 }

@@ -51,6 +51,39 @@ describe("the local character", function()
     assert.equal(actor.position, client.actor.position)
   end)
 
+  it("flies and falls when the server says so, for one correction each, and others see it", function()
+    local game <close> = match.new { link = { delay = 0.05 }, clients = 2 }
+    local client, _, actor = game:player()
+    local seen = game:copy(game.link.clients[2], actor)
+    for changes, flying in ipairs { true, false } do
+      actor.character.flying = flying
+      client.world.input:set("move", { 0, 1, 0 })
+      game.link:run(1)
+      client.world.input:set("move", false)
+      game.link:run(2)
+      assert.same({ flying, flying }, { client.actor.character.flying, seen.character.flying })
+      assert.same({ changes, flying }, { client.corrections, actor.position.y > 3.9 })
+      assert.equal(actor.position, client.actor.position)
+    end
+  end)
+
+  it("needs no correction for a flight that its own controls switch on and off", function()
+    local function control(character, input)
+      character.flying = input:down "fly"
+      character:move(input:vector "move" * 4)
+    end
+    local game <close> = match.new { link = { delay = 0.1 }, network = { control = control } }
+    local client, _, actor = game:player()
+    client.world.input:set("move", { 0, 1, 0 })
+    for turn = 1, 12 do
+      client.world.input:set("fly", turn % 2 == 1)
+      game.link:run(turn * 0.03)
+    end
+    game.link:run(3)
+    assert.equal(0, client.corrections)
+    assert.equal(actor.position, client.actor.position)
+  end)
+
   it("gains nothing by a long stick or a fast clock", function()
     local game <close> = match.new()
     local client, _, actor = game:player()
