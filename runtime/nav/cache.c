@@ -1,4 +1,4 @@
-// The path cache. The ends of a request choose a set, whose entries are replaced in turn.
+// The path cache. The ends of a request choose a set of entries.
 #include <stdlib.h>
 
 #include "base/hash.h"
@@ -53,12 +53,21 @@ const kp_path *kp_cache_find(const kp_space *space, const kp_path_request *reque
   return of_larger;
 }
 
+// Paths of an older version go first, so a space that keeps changing keeps reusing the same memory.
+static entry *entry_to_replace(kp_space *space, int set) {
+  entry *ways = space->cache->entries[set];
+  uint64_t version = kp_space_version(space);
+  for (int way = 0; way < WAYS; way++) {
+    if (ways[way].path.count == 0 || ways[way].path.version != version) return &ways[way];
+  }
+  return &ways[space->cache->next_way[set]++ % WAYS];
+}
+
 void kp_cache_keep(kp_space *space, const kp_path_request *request, const kp_path *path) {
   if (request->cache == KP_CACHE_OFF || path->count > MOST_POINTS) return;
   if (!space->cache) space->cache = calloc(1, sizeof *space->cache);
   if (!space->cache) return;
-  int set = set_of(request);
-  entry *kept = &space->cache->entries[set][space->cache->next_way[set]++ % WAYS];
+  entry *kept = entry_to_replace(space, set_of(request));
   kept->request = *request;
   kept->request.profile = NULL;
   kp_path_copy(&kept->path, path);
