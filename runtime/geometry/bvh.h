@@ -13,6 +13,11 @@ typedef struct kp_bvh_node {
   _Alignas(128) kp_bounds4 bounds;
   int32_t children[4];
   int32_t parent; // 4 x node + lane, or -1.
+
+  // In a mesh, the items of child n's own leaves are those from below[n] up to below[n + 1],
+  // counted from `first_below`. Elsewhere these are zero.
+  int32_t first_below;
+  uint8_t below[5];
 } kp_bvh_node;
 
 typedef struct kp_bvh {
@@ -64,6 +69,17 @@ static inline __attribute__((always_inline)) void kp_bvh_prefetch(const kp_bvh *
   uintptr_t start = child >= 0 ? node : item;
   __builtin_prefetch((const void *)start);
   __builtin_prefetch((const void *)(start + 64));
+}
+
+// A ray would wait for a child, and then again for one of its leaves. This asks for both at once.
+static inline __attribute__((always_inline)) void
+kp_bvh_prefetch_below(const kp_bvh *bvh, const kp_bvh_node *node, int lane) {
+  if (node->below[lane] == node->below[lane + 1]) return;
+  const char *start =
+      (const char *)bvh->items + (size_t)(node->first_below + node->below[lane]) * bvh->item_size;
+#pragma GCC unroll 10
+  for (int line = 0; line < 10; line++)
+    __builtin_prefetch(start + 64 * line, 0, 2); // Four packets.
 }
 
 // A walk to every leaf that touches a box.
@@ -194,7 +210,6 @@ static inline unsigned kp_boxes_around(const kp_ordered_walk *walk, const kp_bou
 static inline int32_t kp_take_nearest(const kp_bvh *bvh, const kp_bvh_node *node, unsigned lanes,
                                       kp_float4 distances, kp_walk_stop **top) {
   int nearest = kp_take_lane(&lanes);
-
   kp_bvh_prefetch(bvh, node->children[nearest]);
   kp_walk_stop *bottom = *top;
   while (lanes) {
@@ -206,6 +221,7 @@ static inline int32_t kp_take_nearest(const kp_bvh *bvh, const kp_bvh_node *node
     for (; place > bottom && place[-1].distance < distances[farther]; place--) *place = place[-1];
     *place = (kp_walk_stop){node->children[farther], distances[farther]};
   }
+  kp_bvh_prefetch_below(bvh, node, nearest);
   return node->children[nearest];
 }
 

@@ -119,6 +119,19 @@ static bool pack_leaves(kp_mesh *mesh, const kp_bvh_entry *entries, const uint8_
   return true;
 }
 
+// Siblings follow each other among the nodes, and so do their leaves among the packets.
+static void note_packets_below(const kp_bvh *bvh, kp_bvh_node *node) {
+  int count = 0;
+  for (int lane = 0; lane < 4; lane++) {
+    int32_t child = node->children[lane];
+    for (int i = 0; i < 4 && child > 0; i++) {
+      int32_t leaf = bvh->nodes[child].children[i];
+      if (leaf < 0 && count++ == 0) node->first_below = ~leaf;
+    }
+    node->below[lane + 1] = (uint8_t)count;
+  }
+}
+
 static kp_status build(kp_shape *shape, kp_bvh_entry *entries, kp_error *error) {
   kp_mesh *mesh = shape->mesh;
   int count = list_triangles(&mesh->source, entries);
@@ -128,6 +141,8 @@ static kp_status build(kp_shape *shape, kp_bvh_entry *entries, kp_error *error) 
                pack_leaves(mesh, entries, edge_bits);
   free(edge_bits);
   if (!built) return kp_out_of_memory(error);
+  for (int i = 0; i < mesh->bvh.node_count; i++)
+    note_packets_below(&mesh->bvh, &mesh->bvh.nodes[i]);
   kp_shape_set_bounds(shape, kp_bvh_node_bounds(mesh->bvh.nodes));
   return KP_OK;
 }
