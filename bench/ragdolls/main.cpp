@@ -128,13 +128,6 @@ void measure_sleep(const Options &options) {
   bench_target("1,000 sleepers", "% of as many awake", 100 * asleep / awake, BENCH_AT_MOST, 2);
 }
 
-struct Threads {
-  Scene scene;
-  int steps;
-  bool pin;
-  uint64_t hashes[2];
-};
-
 // Some schedulers leave two new threads on one core for longer than a run lasts. A worker inherits
 // the cores of the thread that starts it, so this keeps the present core for the caller alone.
 std::unique_ptr<Engine> make_pinned(const Scene &scene, cpu_set_t others) {
@@ -148,23 +141,33 @@ std::unique_ptr<Engine> make_pinned(const Scene &scene, cpu_set_t others) {
   return engine;
 }
 
-template <int count> double run_on_threads(void *context) {
-  Threads &test = *static_cast<Threads *>(context);
+// The two worlds take turns every few steps, since a virtual core's speed changes within a run.
+bench_times run_on_threads(Scene scene, int steps, bool pin, bool *agree) {
+  const int turn = 15;
   cpu_set_t cores;
   sched_getaffinity(0, sizeof cores, &cores);
-  test.scene.threads = count;
-  auto engine = test.pin ? make_pinned(test.scene, cores) : make_kipup(test.scene);
-  double seconds = time_steps(*engine, test.steps, kp_clock_seconds);
+  std::unique_ptr<Engine> one = make_kipup(scene);
+  scene.threads = 2;
+  std::unique_ptr<Engine> two = pin ? make_pinned(scene, cores) : make_kipup(scene);
+  bench_times times = {0, 0};
+  for (int done = 0; done < steps; done += turn) {
+    times.ours += time_steps(*two, turn, kp_clock_seconds) * turn / steps;
+    times.peer += time_steps(*one, turn, kp_clock_seconds) * turn / steps;
+  }
   sched_setaffinity(0, sizeof cores, &cores);
-  test.hashes[count - 1] = hash_of(*engine);
-  return seconds;
+  *agree = *agree && hash_of(*one) == hash_of(*two);
+  return times;
 }
 
 void measure_threads(const char *name, const Scene &scene, int steps, const Options &options) {
-  Threads test = {scene, steps, options.pin != 0, {}};
-  bench_times times = bench_alternate(run_on_threads<2>, run_on_threads<1>, &test);
-  double speed_up = bench_report(name, "one thread", times, 1e3, "ms");
-  printf("  %s\n", test.hashes[0] == test.hashes[1] ? "the same hash" : "DIFFERENT HASHES");
+  bool agree = true;
+  std::vector<bench_times> runs(size_t(2 * bench_run_count() - 1));
+  for (bench_times &run : runs) run = run_on_threads(scene, steps, options.pin != 0, &agree);
+  std::sort(runs.begin(), runs.end(),
+            [](bench_times a, bench_times b) { return a.peer / a.ours < b.peer / b.ours; });
+  double speed_up = bench_report(name, "one thread", runs[runs.size() / 2], 1e3, "ms");
+  printf("  %s; the runs gave from %.2f to %.2f\n", agree ? "the same hash" : "DIFFERENT HASHES",
+         runs.front().peer / runs.front().ours, runs.back().peer / runs.back().ours);
   bench_target(name, "times one thread", speed_up, BENCH_AT_LEAST, 1.6);
 }
 
