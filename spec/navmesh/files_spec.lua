@@ -67,6 +67,15 @@ describe("a navmesh file", function()
 
   it("of version 1 still loads", function() assert_is_porch(kipup.load_navmesh(SAMPLE)) end)
 
+  -- Its checksums are good, but a search can circle in its polygons for ever.
+  it("whose geometry is damaged ends a search with a reason #slow", function()
+    local navmesh = kipup.load_navmesh "spec/navmesh/tangled.navmesh"
+    local lower, upper = navmesh:bounds()
+    local path, code, detail = navmesh:find_path(navmesh:nearest(lower), navmesh:nearest(upper), { partial = true })
+    assert.same({ nil, "unreachable" }, { path, code })
+    assert.matches("the search gave up", detail)
+  end)
+
   it("that cannot be loaded is named, with the cause", function()
     local bytes = read(SAMPLE)
     for cause, content in pairs {

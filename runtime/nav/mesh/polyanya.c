@@ -10,7 +10,7 @@
 
 // A path crosses into an area of another cost at points about this many metres apart.
 #define BORDER_SPACING 0.5
-enum { MOST_BORDER_POINTS = 64 };
+enum { MOST_BORDER_POINTS = 64, MOST_CONES_IN_A_ROUND = 64 };
 
 static inline void push(kp_mesh_search *search, double estimate, int view) {
   int at = kp_array_count(search->heap);
@@ -126,10 +126,13 @@ static inline void add_cone(kp_mesh_search *search, int root, int parent, const 
   add_view(search, (kp_view){right, left, root, parent, -1, edge->twin, false});
 }
 
-// A root at a corner with no wall would otherwise go round and round it.
+// A root at a corner with no wall would otherwise go round and round it. Only rounding puts a cone
+// in such a round, so many of them mean polygons that overlap, as in a damaged file.
 static bool has_come_round(const kp_mesh_search *search, int root, int parent, int polygon) {
+  int cones = 0;
   for (int at = parent; at >= 0 && search->views[at].root == root; at = search->views[at].parent) {
-    if (search->views[at].polygon == polygon) return true;
+    cones += !search->views[at].whole;
+    if (search->views[at].polygon == polygon || cones > MOST_CONES_IN_A_ROUND) return true;
   }
   return false;
 }
