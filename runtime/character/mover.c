@@ -171,7 +171,9 @@ static bool meet(const kp_mover *mover, int index, kp_vec3 motion, float before,
   float gone = 0;
   for (int i = 0;; i++) {
     float approach = -kp_dot(now.normal, motion);
-    if (approach <= 0 || now.gap - approach * (1 - gone) >= allowed) return false;
+    // Along a face that it has just grazed, the approach is rounding, which no slide can remove.
+    float least = i > 0 ? 2e-5F * kp_length(motion) : 0;
+    if (approach <= least || now.gap - approach * (1 - gone) >= allowed) return false;
     now.fraction = gone + now.gap / approach;
     if (now.fraction >= before) return false;
     if (now.gap <= allowed || i == MAX_NEWTON_STEPS) break;
