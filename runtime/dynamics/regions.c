@@ -1,6 +1,7 @@
 // Cuts each large island into regions of equal work, by recursive coordinate bisection. The cuts
 // change the order of solving, so they go by the island alone and never by the number of threads.
 #include "dynamics/stages.h"
+#include "geometry/axes.h"
 
 #define SLICES 256
 
@@ -10,7 +11,7 @@
 
 // What the cutting needs of a cluster.
 typedef struct kp_site {
-  float place[3];
+  kp_vec3 place;
   int cluster, body_count, work;
   int slice; // Along the axis that is being cut.
 } kp_site;
@@ -21,22 +22,21 @@ static kp_site site_of(const kp_world *world, int index, kp_vec3 origin) {
   int bodies = __builtin_popcountll(cluster->simulated);
   int work = kp_array_count(cluster->contacts) + JOINT_WORK * kp_array_count(cluster->joints) +
              BODY_WORK * bodies;
-  return (kp_site){{place.x, place.y, place.z}, index, bodies, work, 0};
+  return (kp_site){place, index, bodies, work, 0};
 }
 
 // Across the axis along which the sites are spread the most.
 static void slice_up(kp_site *sites, int count) {
   kp_bounds bounds = KP_EMPTY_BOUNDS;
-  for (int i = 0; i < count; i++) {
-    const float *place = sites[i].place;
-    bounds = kp_bounds_with_point(bounds, (kp_vec3){place[0], place[1], place[2]});
-  }
+  for (int i = 0; i < count; i++) bounds = kp_bounds_with_point(bounds, sites[i].place);
   kp_vec3 size = kp_subtract(bounds.upper, bounds.lower);
-  float longest = kp_max(size.x, kp_max(size.y, size.z));
+  float longest = kp_largest(size);
   int axis = size.x == longest ? 0 : size.z == longest ? 2 : 1;
-  float start = (float[]){bounds.lower.x, bounds.lower.y, bounds.lower.z}[axis];
+  float start = kp_component(bounds.lower, axis);
   float scale = (SLICES - 1) / kp_max(longest, 1e-6F);
-  for (int i = 0; i < count; i++) sites[i].slice = (int)((sites[i].place[axis] - start) * scale);
+  for (int i = 0; i < count; i++) {
+    sites[i].slice = (int)((kp_component(sites[i].place, axis) - start) * scale);
+  }
 }
 
 // The slice before which the work is nearest to a half.
